@@ -43,7 +43,7 @@ class Checks:
         self._rulings = read_rulings(homework)
         self._rejects: dict[str, dict[str, bool]] = defaultdict(dict)
         self._add_ends_of_the_scale()
-        for name, edited in _right_answers(homework).items():
+        for name, edited in right_answers(homework).items():
             self._add_right_answer(name, edited)
         for mistake in self.mistakes:
             self._add_mistake(mistake)
@@ -180,7 +180,7 @@ class Checks:
         self.steps.append(Step(f"{name}, on other seeds", request, check))
 
 
-def _right_answers(homework: Homework) -> dict[str, dict[str, str]]:
+def right_answers(homework: Homework) -> dict[str, dict[str, str]]:
     """Map each answer's name to its topics."""
     folders = sorted((homework.layout.right_answers / homework.name).glob("[!_]*/"))
     return {"reference": homework.references} | {

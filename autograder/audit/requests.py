@@ -39,7 +39,7 @@ def try_edit(part: str, source: str, judge: Judge) -> Rejections:
     bench, topic = judge.bench, judge.bench.homework.topic_of(part)
     edited = {topic.name: source}
     clock, cases = bench.new_clock(), bench.suite.cases[part]
-    with Runner(bench.server, bench.programs.of_reference(edited), clock) as runner:
+    with bench.runner_for([part], bench.programs.of_reference(edited), clock) as runner:
         run = bench.run(runner, cases, Seed.SCORED, clock.for_quick_try())
     for_a_value = {
         case.name for case, verdict in run.verdicts.items() if verdict.has_wrong_value
@@ -74,5 +74,5 @@ def failures_by_seed(
 def _reseeded(bench: Bench, number: int) -> Bench:
     settings = msgspec.structs.replace(bench.homework.settings, seed=number)
     other = Bench(replace(bench.homework, settings=settings), bench.suite, bench.server)
-    other.prepare([Seed.SCORED])
+    other.prepare()
     return other

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 
 from autograder.course.homework import Homework
 from autograder.errors import CourseError
 from autograder.grading.cases import Case
 from autograder.grading.clock import Clock
 from autograder.grading.comparison import holds_opaque
-from autograder.grading.exchanges import no_answer
+from autograder.grading.exchanges import Exchange, no_answer
 from autograder.grading.inside.messages import Program
 from autograder.grading.plugin import Suite, Verdict
 from autograder.grading.probes import Probe
@@ -51,27 +51,31 @@ class Bench:
         blocked = {name for names in suite.blocked.values() for name in names}
         self.programs = Programs(homework, blocked)
         self.prerequisites: dict[str, frozenset[str]] = {}
+        self._every_case = dict(suite.cases)  # A preview takes some out of the suite.
+        self._topics_reached: dict[str, set[str]] = {}
         self._expected: dict[Probe, Answer] = {}
         self._rehearsals: dict[tuple[Case, Seed], Verdict] = {}
 
     def new_clock(self) -> Clock:
         return Clock(self.homework.settings.limits.cpu_seconds)
 
-    def prepare(self, seeds: Iterable[Seed] = Seed) -> None:
-        """Run the reference, once for the class. It has to pass every test."""
-        clock = self.new_clock()
-        with Runner(
-            self.server, self.programs.of_reference(), clock, trace=True
-        ) as runner:
+    def prepare(self) -> None:
+        """Run the reference on the scored seed, once for the class."""
+        program = self.programs.of_reference()
+        with Runner(self.server, program, self.new_clock(), trace=True) as runner:
             loaded = runner.start()
             if loaded.notes or loaded.unusable:
                 details = RuntimeError(loaded.notes or loaded.unusable)
                 raise CourseError("The reference does not load.") from details
             for part in self.homework.parts:
                 runner.reached.clear()
-                for seed in seeds:
-                    self._rehearse(runner, part, seed, self.new_clock().for_part())
+                self._rehearse(runner, part, Seed.SCORED)
                 self._set_prerequisites(part, runner.reached)
+
+    def runner_for(self, parts: list[str], program: Program, clock: Clock) -> Runner:
+        """Return a runner whose workers load only what these parts' tests need."""
+        topics = {topic for part in parts for topic in self._topics_reached[part]}
+        return Runner(self.server, self.programs.with_topics(program, topics), clock)
 
     def run(
         self,
@@ -80,56 +84,52 @@ class Bench:
         seed: Seed,
         budget: Budget,
         stop_at_failure: bool = False,
+        answers: dict[Probe, Answer] | None = None,
     ) -> Run:
         """Run `cases`, all of one part. Using up the budget fails those that remain."""
+        known = dict(answers or {})
+
+        def ask(blocked: tuple[str, ...], probe: Probe) -> Answer:
+            if probe not in known:
+                likely = {probe: self._expected.get(probe)}
+                known.update(runner.run_all(likely, blocked, budget))
+            return known[probe]
+
         verdicts = {}
         timed_out = None
         for case in cases:
-            verdict = timed_out or self._try(
-                case, seed, self._asker(runner, case, budget)
-            )
-            verdicts[case] = verdict
+            asker = partial(ask, self.suite.blocked[case.part])
+            verdict = verdicts[case] = timed_out or self._try(case, seed, asker)
             if budget.used > budget.seconds:
                 timed_out = Verdict(0, verdict.reason, verdict.exchanges[-1:])
             if stop_at_failure and not verdict.passed:
                 break
         return Run(verdicts)
 
-    def run_shown(self, program: Program, cases: Iterable[Case], clock: Clock) -> Run:
-        """Run `cases` on the unscored seed, in a worker that sees nothing else."""
-        with Runner(self.server, program, clock) as runner:
-            return self.run(runner, cases, Seed.SHOWN, clock.for_part())
+    def run_at_once(self, runner: Runner, part: str, budget: Budget) -> Run:
+        """Run a part's scored tests quickly, but fail them all if the worker is lost."""
+        cases, likely = self.suite.cases[part], {}
+        for case in cases:
+            for exchange in self.rehearsal(case, Seed.SCORED).exchanges:
+                likely[exchange.probe] = exchange.expected
+                if exchange.observed:
+                    break  # The next probe may hold something of the reference's answer.
+        answers = runner.run_all(likely, self.suite.blocked[part], budget)
+        return self.run(runner, cases, Seed.SCORED, budget, answers=answers)
 
-    def _asker(self, runner: Runner, case: Case, budget: Budget) -> Ask:
-        blocked = self.suite.blocked[case.part]
-        return cache(lambda probe: runner.run(probe, blocked, budget))
-
-    def _try(self, case: Case, seed: Seed, ask: Ask) -> Verdict:
-        return self._replay(case, seed, ask) or self._test(case, seed, ask)
-
-    def _replay(self, case: Case, seed: Seed, ask: Ask) -> Verdict | None:
-        """Pass a test without running it, if each answer is like the reference's.
-
-        A test that only compares would go as it did for the reference, and sending its
-        recorded probes costs far less than making them again.
-        """
-        rehearsal = self._rehearsals[case, seed]
-        if case.setting("leaderboard_column") or any(
-            exchange.observed for exchange in rehearsal.exchanges
-        ):
-            return None
-        exchanges = []
-        for exchange in rehearsal.exchanges:
-            exchanges.append(replace(exchange, got=ask(exchange.probe)))
-            if exchanges[-1].fault:
-                return None
-        return replace(rehearsal, exchanges=tuple(exchanges))
-
-    def _test(self, case: Case, seed: Seed, ask: Ask) -> Verdict:
+    def key(self, case: Case, seed: Seed) -> str:
+        """Return the secret that a test's inputs are drawn from."""
         course_seed = self.homework.settings.seed
-        key = f"{course_seed}\n{self.homework.name}\n{case.part}\n{case.name}\n{seed}"
-        trial = Trial(key, ask, self.reference_answer, thorough=seed == Seed.SHOWN)
-        return self.suite.run(case, trial)
+        return f"{course_seed}\n{self.homework.name}\n{case.part}\n{case.name}\n{seed}"
+
+    def rehearsal(self, case: Case, seed: Seed) -> Verdict:
+        """Return how the test goes for the reference. Few need the unscored seed."""
+        if (case, seed) not in self._rehearsals:
+            program = self.programs.of_reference()
+            with Runner(self.server, program, self.new_clock()) as runner:
+                for part in self.homework.topic_of(case.part).parts:
+                    self._rehearse(runner, part, seed)
+        return self._rehearsals[case, seed]
 
     def reference_answer(self, probe: Probe) -> Answer:
         if probe in self._expected:
@@ -142,7 +142,23 @@ class Bench:
             raise ValueError(f"The reference cannot use that earlier answer. {reason}")
         return answer
 
-    def _rehearse(self, runner: Runner, part: str, seed: Seed, budget: Budget) -> None:
+    def _try(self, case: Case, seed: Seed, ask: Ask) -> Verdict:
+        rehearsal = self.rehearsal(case, seed)
+        return _replay(rehearsal, ask) or self._test(
+            case, seed, ask, rehearsal.exchanges
+        )
+
+    def _test(
+        self, case: Case, seed: Seed, ask: Ask, rehearsed: Iterable[Exchange] = ()
+    ) -> Verdict:
+        key, thorough = self.key(case, seed), seed == Seed.SHOWN
+        trial = Trial(key, ask, self.reference_answer, thorough, rehearsed)
+        return self.suite.run(case, trial)
+
+    def _rehearse(self, runner: Runner, part: str, seed: Seed) -> None:
+        """The reference has to pass every test."""
+        budget = self.new_clock().for_part()
+
         def ask(probe: Probe) -> Answer:
             answer = runner.run(probe, self.suite.blocked[part], budget)
             if holds_opaque(answer.value):
@@ -150,19 +166,41 @@ class Bench:
             self._expected[probe] = answer
             return answer
 
-        for case in self.suite.cases[part]:
-            verdict = self._rehearsals[case, seed] = self._test(case, seed, ask)
+        for case in self._every_case[part]:
+            verdict = self._test(case, seed, ask)
             if not verdict.passed:
                 # The reason can quote the solution, so only staff see it.
                 problem = f"The reference fails the hidden test {case.name}."
                 raise CourseError(problem) from AssertionError(verdict.reason)
+            self._rehearsals[case, seed] = verdict
 
     def _set_prerequisites(self, part: str, reached: set[str]) -> None:
         if part not in reached:
             raise CourseError(f"The hidden tests of {part} never call it.")
+        self._topics_reached[part] = {
+            name.partition(".")[0] for name in reached
+        } & self.homework.topics.keys()
         self.prerequisites[part] = frozenset(
             reached & set(self.homework.parts) - {part}
         )
         for needed in self.prerequisites[part]:
             topics = map(self.homework.topic_of, (part, needed))
             self.homework.check_need(*topics)
+
+
+def _replay(rehearsal: Verdict, ask: Ask) -> Verdict | None:
+    """Pass a test without running it, if it would go as it did for the reference.
+
+    It would if each answer that it compares is like the reference's, and each that it
+    observes is the very same. A leaderboard's value may come from anywhere.
+    """
+    if rehearsal.leaderboard_value is not None:
+        return None
+    exchanges = []
+    for earlier in rehearsal.exchanges:
+        got = ask(earlier.probe)
+        exchange = earlier if got is earlier.got else replace(earlier, got=got)
+        if exchange.fault or (exchange.observed and exchange is not earlier):
+            return None
+        exchanges.append(exchange)
+    return replace(rehearsal, exchanges=tuple(exchanges))

@@ -153,7 +153,7 @@ def _arrays_differ(
     if mine != theirs:
         return f" holds {mine}, but it should hold {theirs}"
     if expected.dtype.kind in "fc":
-        if np.allclose(got, expected, tolerance.rtol, tolerance.atol, equal_nan=True):
+        if _all_close(got, expected, tolerance):
             return None
     elif np.array_equal(got, expected):
         return None
@@ -164,6 +164,15 @@ def _arrays_differ(
         first = np.argwhere(got != expected)[0].tolist()
         seen += f". The first wrong one is {got[*first]}, at {first}"
     return f" has the right shape {got.shape}, but {seen}"
+
+
+@np.errstate(all="ignore")
+def _all_close(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> bool:
+    # The usual case is several times quicker than NumPy's own, which knows infinities.
+    allowed = tolerance.atol + tolerance.rtol * abs(expected)
+    return bool((abs(got - expected) < allowed).all()) or np.allclose(
+        got, expected, tolerance.rtol, tolerance.atol, equal_nan=True
+    )
 
 
 def _flat_lists_differ(got: Any, expected: Any, tolerance: Tolerance) -> str | None:

@@ -15,7 +15,6 @@ from autograder.grading.exchanges import Exchange
 from autograder.grading.inside.probing import redefine
 from autograder.grading.plugin import Verdict
 from autograder.grading.probes import pack
-from autograder.grading.runner import Runner
 from autograder.grading.trial import Seed
 
 
@@ -50,18 +49,19 @@ class Diagnosis:
             file = self._folder / part
             if not file.exists():
                 unfinished = self._folder / str(os.getpid())
-                unfinished.write_bytes(pickle.dumps(list(self._run(mistakes, cases))))
+                runs = list(self._run(part, mistakes, cases))
+                unfinished.write_bytes(pickle.dumps(runs))
                 unfinished.replace(file)
             self._known[part] = pickle.loads(file.read_bytes())
         return self._known[part]
 
     def _run(
-        self, mistakes: list[Mistake], cases: list[Case]
+        self, part: str, mistakes: list[Mistake], cases: list[Case]
     ) -> Iterator[list[Verdict]]:
         """They are our own code, so they can take turns in one worker."""
         bench = self._bench
         reference = bench.programs.of_reference()
-        with Runner(bench.server, reference, bench.new_clock()) as runner:
+        with bench.runner_for([part], reference, bench.new_clock()) as runner:
             for mistake in mistakes:
                 topic = bench.homework.topic_of(mistake.part)
                 source = mistake.applied_to(topic.reference)

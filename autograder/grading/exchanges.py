@@ -30,6 +30,8 @@ class Exchange:
         """Say what is wrong, or return "" if nothing is."""
         if reason := no_answer(self.got):
             return reason
+        if self.got is self.expected:
+            return ""
         if not self.observed and (
             found := difference(self.got.value, self.expected.value, self.tolerance)
         ):

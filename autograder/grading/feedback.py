@@ -5,7 +5,6 @@ seed. Everything else is fixed wording.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from autograder.course.mistakes import Mistake
@@ -13,8 +12,7 @@ from autograder.grading.bench import Bench, Run
 from autograder.grading.cases import Case
 from autograder.grading.diagnosis import Diagnosis
 from autograder.grading.exchanges import Exchange, no_answer
-from autograder.grading.grades import VISIBILITIES
-from autograder.grading.runner import Answer, CannotLoad
+from autograder.grading.runner import Answer
 from autograder.grading.scoring import Scoring
 from autograder.sandbox.worker import Loss, WorkerLost
 
@@ -42,7 +40,7 @@ def explain_failure(
         # Running it again would take as long, and show no more.
         for case in cases:
             feedback.reasons[case] = _fixed_reason(standing.own, case)
-    elif shown := _run_on_shown_seed(part, scoring, bench):
+    elif shown := scoring.shown(part):
         for case, verdict in shown.verdicts.items():
             feedback.reasons[case] = verdict.reason or _fixed_reason(standing.own, case)
             feedback.printed[case] = "".join(
@@ -61,17 +59,6 @@ def explain_failure(
         feedback.remarks.append(f"Fix {names} first. {why}")
     feedback.remarks += scoring.notes_on(part)
     return feedback
-
-
-def _run_on_shown_seed(part: str, scoring: Scoring, bench: Bench) -> Run | None:
-    cases = [
-        case for case in bench.suite.cases[part] if not case.setting("hide_errors")
-    ]
-    # In this order, a test cannot be made to show what a less visible one did.
-    cases.sort(key=lambda case: VISIBILITIES.index(case.visibility))
-    with suppress(CannotLoad):
-        return bench.run_shown(scoring.program, cases, scoring.clock)
-    return None
 
 
 def _up_to_the_fault(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:

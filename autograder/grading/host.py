@@ -10,17 +10,12 @@ from multiprocessing.connection import Connection
 
 
 def main() -> None:
-    gc.disable()  # Importing torch makes little garbage, and collecting it is slow.
+    gc.disable()  # Starting up makes little garbage, and collecting it is slow.
     # A worker cannot read this package, so all that it needs is imported now.
-    import jaxtyping  # noqa: F401
-
-    from autograder.grading.inside import loader, probing  # noqa: F401
+    from autograder.grading.inside import loader, warm_up  # noqa: F401
     from autograder.sandbox import self_check, server  # noqa: F401
 
-    probing.warm_up()
-    gc.freeze()  # Or the collector would touch, and so copy, every inherited page.
-    gc.enable()
-    servers = [server.ForkServer() for _ in sys.argv[1:]]
+    servers = [server.ForkServer(warm_up.warm_up) for _ in sys.argv[1:]]
 
     # Only from here on may anything secret come into this process.
     from autograder.grading.lanes import Lane, serve

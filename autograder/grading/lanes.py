@@ -3,6 +3,7 @@
 A lane is one judge, with its own fork server and its own line to the command.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -22,6 +23,7 @@ from autograder.errors import (
     SandboxFailure,
 )
 from autograder.grading.bench import Bench
+from autograder.grading.inside import loader
 from autograder.grading.judge import Judge
 from autograder.grading.plugin import Suite
 from autograder.grading.pool import Job, Request
@@ -94,10 +96,14 @@ def _confine(job: Job, scratch: Path, lanes: list[Lane]) -> None:
 
 def _fork_judges(job: Job, suite: Suite, lanes: list[Lane]) -> None:
     bench = Bench(job.homework, suite, lanes[0].server)
+    for lane in lanes:
+        lane.server.preload(partial(loader.preload, bench.programs.given))
     seconds = _JUDGE_DEADLINE * job.homework.settings.limits.cpu_seconds
     with _deadline(seconds):
         bench.prepare()
     judge = Judge(bench)
+    gc.freeze()  # All that is here now stays, so collecting it would be wasted.
+    gc.enable()
 
     def meet(request: Request) -> object:
         with _deadline(seconds):

@@ -95,7 +95,9 @@ class Suite(Fixtures):
 
     def run(self, case: Case, trial: Trial) -> Verdict:
         self.trial, self._failure = trial, None
-        reports = runtestprotocol(case.item, log=False)
+        # Naming the graders' folder as what comes next keeps it set up.
+        folder: Any = case.item.getparent(pytest.Directory)
+        reports = runtestprotocol(case.item, log=False, nextitem=folder)
         failure, exchanges = trial.passed_over or self._failure, tuple(trial.exchanges)
         credit, value = case.credit(not failure), case.take("leaderboard_value")
         if isinstance(self._failure, AutograderError):

@@ -2,8 +2,10 @@
 
 import io
 import random
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -22,6 +24,20 @@ class Probe:
     seed: int
 
 
+def _submodules(code: CodeType, values: Iterable[object]) -> list[ModuleType]:
+    """List the modules such as `torch.nn` that `code` may reach through `values`."""
+    paths = [each.__name__ for each in values if isinstance(each, ModuleType)]
+    given = len(paths)
+    for path in paths:  # The list grows as deeper ones are found.
+        longer = (f"{path}.{name}" for name in code.co_names)
+        paths += [each for each in longer if each in sys.modules]
+    return [sys.modules[path] for path in paths[given:]]
+
+
+# cloudpickle's own searches every loaded module, which is most of the time of packing.
+cloudpickle.cloudpickle._find_imported_submodules = _submodules
+
+
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, np.random.Generator | random.Random):
@@ -32,7 +48,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-def pack(function: Callable[..., object], seed: int) -> Probe:
+def by_value(value: object) -> bytes:
     stream = io.BytesIO()
-    _Pickler(stream).dump(function)
-    return Probe(stream.getvalue(), seed)
+    _Pickler(stream).dump(value)
+    return stream.getvalue()
+
+
+def pack(function: Callable[..., object], seed: int) -> Probe:
+    return Probe(by_value(function), seed)

@@ -1,12 +1,12 @@
 """Build what a worker loads: a submission, its skeletons and any substitutes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from autograder.course.homework import Homework, Topic
+from autograder.course.homework import Homework, Topic, relative_imports
 from autograder.grading.inside.loader import GIVEN
-from autograder.grading.inside.messages import Program
+from autograder.grading.inside.messages import Given, Program
 from autograder.grading.inside.statements import compile_module
 from coursekit.splice import splice, text_of
 
@@ -14,17 +14,19 @@ from coursekit.splice import splice, text_of
 class Programs:
     def __init__(self, homework: Homework, blocked_functions: Iterable[str]) -> None:
         self._homework = homework
-        self._blank = Program(
+        self.given = Given(
             package=homework.name,
             parts=tuple(homework.parts),
-            sources={},
-            given=self._given(frozenset()),
+            skeletons={
+                name: _skeleton(topic, frozenset())
+                for name, topic in homework.topics.items()
+            },
             blocked_functions=tuple(sorted(blocked_functions)),
             blocked_packages=homework.settings.blocked_packages,
         )
 
     def of_submission(self, modules: dict[str, bytes]) -> Program:
-        return replace(self._blank, sources=modules)
+        return Program(self.given.package, modules, tuple(self.given.skeletons))
 
     def of_reference(self, edited: dict[str, str] | None = None) -> Program:
         """The reference is one more submission, and so is a catalogued mistake."""
@@ -34,21 +36,34 @@ class Programs:
             topic: _compiled(source, f"{self._homework.name}/{topic}.py")
             for topic, source in sources.items()
         }
-        return replace(self._blank, sources=modules, compiled=compiled)
+        return replace(self.of_submission(modules), compiled=compiled)
 
     def with_substitutes(self, program: Program, parts: frozenset[str]) -> Program:
         """Add the reference's version of `parts`, and no other reference code."""
-        return replace(program, given=self._given(parts), substitutes=parts)
-
-    def _given(self, substitutes: frozenset[str]) -> dict[str, bytes]:
-        return {
-            name: _given_topic(topic, substitutes.intersection(topic.parts))
-            for name, topic in self._homework.topics.items()
+        skeletons = {
+            topic.name: _skeleton(topic, parts.intersection(topic.parts))
+            for topic in map(self._homework.topic_of, parts)
         }
+        return replace(program, substitutes=parts, skeletons=skeletons)
+
+    def with_topics(self, program: Program, topics: Iterable[str]) -> Program:
+        """Load only `topics`, and those that they import."""
+        wanted = {needed for name in topics for needed in self._with_imports(name)}
+        return replace(program, topics=tuple(x for x in program.topics if x in wanted))
+
+    def _with_imports(self, name: str) -> Iterator[str]:
+        yield name
+        for sibling in _siblings(self._homework.all_topics[name]):
+            yield from self._with_imports(sibling)
+
+
+@cache
+def _siblings(topic: Topic) -> set[str]:
+    return {name for _, name in relative_imports(topic.reference)}
 
 
 @lru_cache(maxsize=256)
-def _given_topic(topic: Topic, substitutes: frozenset[str]) -> bytes:
+def _skeleton(topic: Topic, substitutes: frozenset[str]) -> bytes:
     source = topic.skeleton
     for part in substitutes:
         source = splice(source, part, text_of(topic.reference, part))

@@ -1,16 +1,18 @@
 """Run probes on one program, in a worker that is replaced when it is lost."""
 
 import pickle
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
+
+import msgspec
 
 from autograder.errors import NotGraded
 from autograder.grading.clock import Clock
 from autograder.grading.inside.loader import load
 from autograder.grading.inside.messages import Loaded, Program, Progress, Raised, Reply
-from autograder.grading.inside.probing import run_probe
+from autograder.grading.inside.probing import run_probes
 from autograder.grading.probes import Probe
 from autograder.sandbox.plain import NotPlain, restore
 from autograder.sandbox.server import ForkServer
@@ -34,6 +36,27 @@ class Answer:
     lost: WorkerLost | None = None
     changed: tuple[str, ...] = ()
     printed: str = ""
+    encoded: bytes = b""  # The value as it was sent.
+
+    @classmethod
+    def of(cls, reply: Reply) -> Self:
+        try:
+            value = restore(msgspec.msgpack.decode(reply.value))
+        except (NotPlain, msgspec.DecodeError, RecursionError) as error:
+            why = str(error) if isinstance(error, NotPlain) else "is not plain data"
+            return cls(raised=Raised(NotPlain.__name__, why))
+        changed = tuple(reply.changed)
+        return cls(
+            value, reply.raised, None, changed, reply.printed, bytes(reply.value)
+        )
+
+    def is_all_of(self, reply: Reply) -> bool:
+        """Tell, without decoding it, whether `reply` would give just this answer."""
+        return (
+            bytes(reply.value) == self.encoded
+            and (reply.raised, reply.printed) == (self.raised, self.printed)
+            and tuple(reply.changed) == self.changed
+        )
 
 
 class CannotLoad(NotGraded):
@@ -52,7 +75,6 @@ class Runner:
     ) -> None:
         self.program = program
         self.reached: set[str] = set()
-        self.is_fresh = True  # No probe has run in the present worker.
         self._server = server
         self._clock = clock
         self._trace = trace
@@ -67,7 +89,7 @@ class Runner:
     def close(self) -> None:
         if self._worker:
             self._worker.close()
-        self._worker, self.is_fresh = None, True
+        self._worker = None
 
     def start(self) -> Loaded:
         """Load the program in a new worker, skipping each statement that ends one."""
@@ -86,6 +108,9 @@ class Runner:
                     budget = self._clock.for_statement()
                 raise worker.lose(Loss.TIME)
             except WorkerLost as lost:
+                if not self.program.stepwise:  # Find out which statement it was.
+                    self.program = replace(self.program, stepwise=True)
+                    continue
                 if running is None or running in self.program.fatal:
                     break
                 fatal = self.program.fatal | {running: what_it_did(lost)}
@@ -94,23 +119,34 @@ class Runner:
         raise CannotLoad("The code outside its parts keeps stopping Python.")
 
     def run(self, probe: Probe, blocked: Collection[str], budget: Budget) -> Answer:
+        return self.run_all({probe: None}, blocked, budget)[probe]
+
+    def run_all(
+        self,
+        likely: Mapping[Probe, Answer | None],
+        blocked: Collection[str],
+        budget: Budget,
+    ) -> dict[Probe, Answer]:
+        """Answer each probe: with its `likely` answer itself, where that is the same.
+
+        They go in one message, so losing the worker loses every answer.
+        """
         if self._worker is None:
             self.start()
         assert self._worker
-        self.is_fresh = False
-        package = self.program.package
-        call = partial(
-            run_probe, package, probe.pickled, probe.seed, blocked, self._trace
-        )
+        probes = [(probe.pickled, probe.seed) for probe in likely]
+        call = partial(run_probes, self.program.package, probes, blocked, self._trace)
         try:
             self._worker.send(pickle.dumps(call), budget)
-            reply: Reply = self._worker.receive(Reply, budget)
-            value = restore(reply.value)
+            replies: list[Reply] = self._worker.receive(list[Reply], budget)
+            if len(replies) != len(probes):
+                raise self._worker.garbled()
         except WorkerLost as lost:
             self.close()
-            return Answer(lost=lost)
-        except NotPlain as error:
-            return Answer(raised=Raised(NotPlain.__name__, str(error)))
+            return dict.fromkeys(likely, Answer(lost=lost))
         if self._trace:
-            self.reached.update(reply.reached)
-        return Answer(value, reply.raised, None, tuple(reply.changed), reply.printed)
+            self.reached.update(*(reply.reached for reply in replies))
+        return {
+            probe: same if same and same.is_all_of(reply) else Answer.of(reply)
+            for (probe, same), reply in zip(likely.items(), replies, strict=True)
+        }

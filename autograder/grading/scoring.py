@@ -1,10 +1,12 @@
 """Decide what each test of a submission earns, giving second chances where due."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from autograder.grading.bench import Bench, Run
 from autograder.grading.cases import Case
+from autograder.grading.grades import VISIBILITIES
 from autograder.grading.inside.messages import Loaded, Program
 from autograder.grading.runner import CannotLoad, Runner
 from autograder.grading.trial import Seed
@@ -46,6 +48,9 @@ class Scoring:
         self.lost: dict[str, set[Loss]] = {}  # How each part has ended a worker.
         self._bench = bench
         self._preview = preview
+        self._unconfirmed: dict[str, Run] = {}
+        self._shown: dict[str, Run | None] = {}
+        self._tried_together: set[frozenset[str]] = set()
 
     def score(self) -> None:
         # A part reaches all that its prerequisites reach, so they come before it.
@@ -63,6 +68,8 @@ class Scoring:
                 if not self.hangs_in_a_prerequisite(part):
                     self._first_try(part, shared)
         for part in order:
+            if part in self.failed:
+                self._second_chance_together(part, order)
             if part in self.failed:
                 self._settle(part)
 
@@ -87,24 +94,80 @@ class Scoring:
     ) -> Run:
         """Run a part's scored tests in a worker of their own."""
         program = self._bench.programs.with_substitutes(self.program, substitutes)
-        with Runner(self._bench.server, program, self.clock) as runner:
+        with self._bench.runner_for([part], program, self.clock) as runner:
             cases = self._bench.suite.cases[part]
             budget = budget or self.clock.for_part()
             return self._bench.run(runner, cases, Seed.SCORED, budget)
 
+    def shown(self, part: str) -> Run | None:
+        """Run a part on the unscored seed, in a worker that sees nothing else."""
+        if part not in self._shown:
+            every = self._bench.suite.cases[part]
+            cases = [case for case in every if not case.setting("hide_errors")]
+            # In this order, a test cannot be made to show what a less visible one did.
+            cases.sort(key=lambda case: VISIBILITIES.index(case.visibility))
+            runner = self._bench.runner_for([part], self.program, self.clock)
+            self._shown[part], budget = None, self.clock.for_part()
+            with suppress(CannotLoad), runner:
+                self._shown[part] = self._bench.run(runner, cases, Seed.SHOWN, budget)
+        return self._shown[part]
+
     def _first_try(self, part: str, shared: Runner) -> None:
-        """An earlier part may have spoilt the worker, and then only a pass counts."""
-        alone = shared.is_fresh
-        budget = self.clock.for_part() if alone else self.clock.for_quick_try()
-        cases = self._bench.suite.cases[part]
-        run = self._bench.run(
-            shared, cases, Seed.SCORED, budget, stop_at_failure=not alone
-        )
+        """An earlier part may have spoilt the worker, so a failure needs confirming."""
+        bench, budget = self._bench, self.clock.for_quick_try()
+        if self.failed_prerequisites(part):  # It most likely needs its second chance.
+            cases = bench.suite.cases[part]
+            run = bench.run(shared, cases, Seed.SCORED, budget, stop_at_failure=True)
+        else:
+            run = self._unconfirmed[part] = bench.run_at_once(shared, part, budget)
         self.lost[part] = run.losses
-        if alone or run.passed:
-            self.standings[part].own = run
         if run.passed:
+            self.standings[part].own = run
             self.failed.remove(part)
+
+    def _confirmed(self, part: str) -> Run | None:
+        """Return the first try, if each of its failures recurs in a new worker.
+
+        The run that the student is shown serves for that, which saves a worker.
+        """
+        first = self._unconfirmed.get(part)
+        if not first or first.losses or not (shown := self.shown(part)) or shown.losses:
+            return None
+        recurs = all(
+            case in shown.verdicts and shown.verdicts[case].credit <= verdict.credit
+            for case, verdict in first.verdicts.items()
+            if not verdict.passed
+        )
+        return first if recurs else None
+
+    def _second_chance_together(self, first: str, order: list[str]) -> None:
+        """Let the parts that need the same substitutes pass in one worker, if they can."""
+        needed, bench = self.failed_prerequisites(first), self._bench
+        if not needed or needed in self._tried_together:
+            return
+        self._tried_together.add(needed)
+        parts = [
+            part
+            for part in order
+            if part in self.failed and needed <= bench.prerequisites[part]
+        ]
+        if self._preview or len(parts) == 1 or self.hangs_in_a_prerequisite(first):
+            return
+        program = bench.programs.with_substitutes(self.program, needed)
+        with (
+            suppress(CannotLoad),
+            bench.runner_for(parts, program, self.clock) as runner,
+        ):
+            for part in parts:
+                if (
+                    self.failed_prerequisites(part) == needed
+                    and bench.run_at_once(
+                        runner, part, self.clock.for_quick_try()
+                    ).passed
+                ):
+                    rescued = set(bench.suite.cases[part])
+                    self.standings[part] = Standing(None, needed, rescued)
+                    self.failed.remove(part)
 
     def _settle(self, part: str) -> None:
         standing, cases = self.standings[part], self._bench.suite.cases[part]
@@ -112,8 +175,8 @@ class Scoring:
         if failed := self.failed_prerequisites(part):
             timed_out = self._second_chance(part, failed, self.clock.for_part())
             hopeless = timed_out and self.hangs_in_a_prerequisite(part)
-        if not (standing.own or hopeless or len(standing.rescued) == len(cases)):
-            standing.own = self.run_alone(part)
+        if not hopeless and len(standing.rescued) < len(cases):
+            standing.own = self._confirmed(part) or self.run_alone(part)
             self.lost[part] = standing.own.losses
         prerequisites = self._bench.prerequisites[part]
         if Loss.TIME in self.lost.get(part, ()) and prerequisites and not failed:

@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Any
 
@@ -29,11 +29,17 @@ class Wrong(AssertionError):
 
 class Trial:
     def __init__(
-        self, key: str, submission: Ask, reference: Ask, thorough: bool = False
+        self,
+        key: str,
+        submission: Ask,
+        reference: Ask,
+        thorough: bool = False,
+        rehearsed: Iterable[Exchange] = (),
     ) -> None:
         """`key` is secret, and names the course's seed, the test and its `Seed`.
 
         A `thorough` trial goes on past a failed `compare`, to gather every answer.
+        `rehearsed` holds the reference's run, whose probes need not be packed again.
         """
         self.rng = np.random.default_rng(_number(key, "inputs"))
         self.exchanges: list[Exchange] = []
@@ -42,6 +48,7 @@ class Trial:
         self._submission = submission
         self._reference = reference
         self._thorough = thorough
+        self._rehearsed = iter(rehearsed)
 
     def compare(self, function: Callable[..., object], **tolerance: Any) -> None:
         """Fail unless the submission and the reference give `function` one answer."""
@@ -49,6 +56,7 @@ class Trial:
         if exchange.fault and self._thorough and not exchange.got.lost:
             self.passed_over = self.passed_over or Wrong(exchange.fault)
         elif exchange.fault:
+            self._diverge()
             raise Wrong(exchange.fault)
 
     def observe(self, function: Callable[..., object], **tolerance: Any) -> Any:
@@ -57,15 +65,24 @@ class Trial:
         `tolerance` says how near a mistake's answer it must be to get that hint.
         """
         exchange = self._ask(function, Tolerance(**tolerance), observed=True)
+        if exchange.got is not exchange.expected:
+            self._diverge()
         if exchange.fault:
             raise Wrong(exchange.fault)
         return copy.deepcopy(exchange.got.value)  # The test may change it.
 
+    def _diverge(self) -> None:
+        """The test has seen what it did not for the reference, so it may go otherwise."""
+        self._rehearsed = iter(())
+
     def _ask(
         self, function: Callable[..., object], tolerance: Tolerance, observed: bool
     ) -> Exchange:
-        seed = _number(self._key, f"probe {len(self.exchanges)}") % 2**32
-        probe = pack(function, seed)
+        if earlier := next(self._rehearsed, None):
+            probe = earlier.probe
+        else:
+            seed = _number(self._key, f"probe {len(self.exchanges)}") % 2**32
+            probe = pack(function, seed)
         got = self._submission(probe)
         expected = Answer() if no_answer(got) else self._reference(probe)
         self.exchanges.append(Exchange(probe, got, expected, tolerance, observed))

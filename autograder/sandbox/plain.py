@@ -7,6 +7,7 @@ numbers, text, containers and tensors, whatever it is given.
 import dataclasses
 import math
 from collections.abc import Callable, Mapping
+from itertools import chain, islice
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,7 +18,9 @@ MAX_BYTES = 4 * 2**20
 MAX_ITEMS = 100_000
 MAX_DEPTH = 32
 
-_DTYPES = {np.dtype(code).name for code in "?bhilqBHILQefdFD"}
+_DTYPE_NAMES = {np.dtype(code): np.dtype(code).name for code in "?bhilqBHILQefdFD"}
+_DTYPES = set(_DTYPE_NAMES.values())
+_SCALARS = {type(None), bool, int, float, str, bytes}
 _SEQUENCES = (list, tuple, set, frozenset)
 
 
@@ -39,8 +42,8 @@ class _Allowance:
         self.items = 0
         self.size = 0
 
-    def spend(self, depth: int, size: int = 0) -> None:
-        self.items += 1
+    def spend(self, depth: int, items: int = 0, size: int = 0) -> None:
+        self.items += items
         self.size += size
         if depth > MAX_DEPTH:
             raise NotPlain(f"is nested more than {MAX_DEPTH} deep")
@@ -53,9 +56,6 @@ def flatten(value: object) -> Any:
     allowance = _Allowance()
 
     def visit(value: Any, depth: int) -> Any:
-        allowance.spend(depth)
-        if isinstance(value, np.bool_ | np.number):
-            value = value.item()
         if value is None or type(value) is bool:
             return value
         if isinstance(value, float):
@@ -63,30 +63,40 @@ def flatten(value: object) -> Any:
         if isinstance(value, int):
             number = int.__index__(value)
             return number if abs(number) < 2**63 else ["int", hex(number)]
-        if isinstance(value, str | bytes):
-            allowance.spend(depth, len(value))
+        if isinstance(value, (str, bytes)):
+            allowance.spend(depth, size=len(value))
             if isinstance(value, bytes):
                 return bytes(value)
             if str.isascii(value):
                 return str.__str__(value)
             return ["str", str.encode(value, errors="surrogatepass")]
         if isinstance(value, torch.Tensor):
-            allowance.spend(depth, value.numel() * value.element_size())
-            exact = value.float() if value.dtype == torch.bfloat16 else value
-            return ["tensor", *_array_fields(exact.to_dense().numpy(force=True))]
-        if isinstance(value, np.ndarray) and value.dtype.name in _DTYPES:
-            allowance.spend(depth, value.nbytes)
+            allowance.spend(depth, size=value.numel() * value.element_size())
+            return ["tensor", *_array_fields(as_array(value))]
+        if isinstance(value, (np.bool_, np.number)):
+            return visit(value.item(), depth)
+        if isinstance(value, np.ndarray) and value.dtype in _DTYPE_NAMES:
+            allowance.spend(depth, size=value.nbytes)
             return ["array", *_array_fields(value)]
         tag, members = _members(value)
         if members is None:
             return ["opaque", type(value).__name__]
-        return [tag, *(visit(member, depth + 1) for member in members)]
+        members = list(islice(members, MAX_ITEMS + 1))
+        allowance.spend(depth + 1, items=len(members))
+        return [tag, *[visit(member, depth + 1) for member in members]]
 
     return visit(value, 0)
 
 
+def as_array(tensor: torch.Tensor) -> np.ndarray:
+    if tensor.dtype is torch.bfloat16:  # NumPy has no such type.
+        tensor = tensor.float()
+    dense = tensor if tensor.layout is torch.strided else tensor.to_dense()
+    return dense.numpy(force=True)
+
+
 def _array_fields(array: np.ndarray) -> list[Any]:
-    return [array.dtype.name, list(array.shape), array.tobytes()]
+    return [_DTYPE_NAMES[array.dtype], list(array.shape), array.tobytes()]
 
 
 def _members(value: Any) -> tuple[str, Any]:
@@ -103,7 +113,7 @@ def _members(value: Any) -> tuple[str, Any]:
         tag, pairs = "record", {name: getattr(value, name) for name in names}.items()
     else:
         return "opaque", None
-    return tag, (member for pair in pairs for member in pair)
+    return tag, chain.from_iterable(pairs)
 
 
 def restore(flat: Any) -> Any:
@@ -111,13 +121,13 @@ def restore(flat: Any) -> Any:
     allowance = _Allowance()
 
     def visit(node: Any, depth: int) -> Any:
-        allowance.spend(depth)
-        if node is None or type(node) in (bool, int, float, str, bytes):
+        if type(node) in _SCALARS:
             return node
         match node:
             case [str(tag), *fields] if tag in _LEAVES:
                 return _LEAVES[tag](*fields)
             case [str(tag), *members] if tag in _CONTAINERS:
+                allowance.spend(depth + 1, items=len(members))
                 return _CONTAINERS[tag]([visit(each, depth + 1) for each in members])
         raise NotPlain("is not plain data")
 

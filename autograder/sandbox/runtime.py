@@ -12,16 +12,16 @@ CHANNEL = 3
 OUT_OF_MEMORY = 112  # An exit status, since there may be no memory left to say more.
 
 # Bound now, so that a student who patches a module does not cut the line.
-_read, _write, _exit = os.read, os.write, os._exit
+_write, _exit = os.write, os._exit
 _loads, _encode = pickle.loads, msgspec.msgpack.encode
 
 
 def serve() -> NoReturn:
     """Answer calls until the trusted side hangs up."""
     try:
-        while True:
-            (size,) = HEADER.unpack(_receive(HEADER.size))
-            send(_loads(_receive(size))())
+        with open(CHANNEL, "rb") as channel:
+            while header := channel.read(HEADER.size):
+                send(_loads(channel.read(*HEADER.unpack(header)))())
     except MemoryError:
         _exit(OUT_OF_MEMORY)
     finally:
@@ -34,10 +34,3 @@ def send(message: object) -> None:
     data = HEADER.pack(len(body)) + body
     while data:
         data = data[_write(CHANNEL, data) :]
-
-
-def _receive(size: int) -> bytes:
-    data = b""
-    while len(data) < size:
-        data += _read(CHANNEL, size - len(data)) or _exit(0)
-    return data

@@ -1,5 +1,6 @@
 """The fork server: a process that holds torch and no secret, and forks workers."""
 
+import gc
 import os
 import signal
 import socket
@@ -33,15 +34,19 @@ class ForkServer:
 
     policy: Policy
 
-    def __init__(self) -> None:
+    def __init__(self, warm_up: Callable[[], object]) -> None:
         self._line, theirs = Pipe()
-        self.pid = fork(lambda: _serve(theirs.fileno()))
+        self.pid = fork(lambda: _serve(theirs.fileno(), warm_up))
         theirs.close()
 
     def configure(self, policy: Policy) -> None:
         """Set the rules. This does not wait, so all servers get ready at once."""
         self.policy = policy
         self._line.send(policy)
+
+    def preload(self, call: Callable[[], object]) -> None:
+        """Have the server do once what every worker needs. It must hold no secret."""
+        self._line.send(call)
 
     def spawn(self, channel: socket.socket, scratch: Path) -> int:
         """Fork a worker that talks on `channel`, and return its process id."""
@@ -74,8 +79,9 @@ def _keep_only(descriptor: int) -> None:
     os.closerange(runtime.CHANNEL + 1, 2**16)
 
 
-def _serve(descriptor: int) -> None:
+def _serve(descriptor: int, warm_up: Callable[[], object]) -> None:
     _keep_only(descriptor)
+    warm_up()
     line = Connection(runtime.CHANNEL)
     confinement = Confinement(line.recv())
     claims: dict[int, socket.socket | None] = {}
@@ -83,6 +89,7 @@ def _serve(descriptor: int) -> None:
     def spawn(scratch: Path) -> int:
         channel = recv_handle(line)
         user, claim = users.reserve_user() if confinement.needs_user else (None, None)
+        gc.freeze()  # Or the collector would touch, and so copy, every inherited page.
         pid = fork(lambda: _work(channel, scratch, user, confinement))
         os.close(channel)
         claims[pid] = claim
@@ -98,8 +105,13 @@ def _serve(descriptor: int) -> None:
 
     try:
         while True:
-            request = line.recv()
-            line.send(spawn(request) if isinstance(request, Path) else end(request))
+            match line.recv():
+                case Path() as scratch:
+                    line.send(spawn(scratch))
+                case int(pid):
+                    line.send(end(pid))
+                case call:
+                    call()
     finally:
         for pid in list(claims):
             end(pid)
@@ -109,6 +121,7 @@ def _work(
     channel: int, scratch: Path, user: int | None, confinement: Confinement
 ) -> NoReturn:
     _keep_only(channel)
+    gc.enable()
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
     try:
         confinement.apply(scratch, user)

@@ -93,9 +93,10 @@ class Worker:
         """Send a pickled function, which the worker calls with no arguments."""
         data = memoryview(HEADER.pack(len(call)) + call)
         while data:
-            self._wait(select.POLLOUT, budget)
             try:
                 data = data[self._channel.send(data) :]
+            except BlockingIOError:
+                self._wait(select.POLLOUT, budget)
             except ConnectionError:
                 raise self._hung_up(budget) from None
 
@@ -107,7 +108,10 @@ class Worker:
                 return msgspec.msgpack.decode(self._read(size, budget), type=kind)
         except (msgspec.DecodeError, ValueError, OverflowError, RecursionError):
             pass
-        raise self.lose(Loss.CRASH, "sent the grader something that is not an answer")
+        raise self.garbled()
+
+    def garbled(self) -> WorkerLost:
+        return self.lose(Loss.CRASH, "sent the grader something that is not an answer")
 
     def lose(self, loss: Loss, detail: str = "") -> WorkerLost:
         self.close()

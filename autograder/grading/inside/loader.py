@@ -7,12 +7,14 @@ import sys
 import threading
 import warnings
 from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from autograder.grading.inside import blocks
-from autograder.grading.inside.messages import READING, Loaded, Program, Progress
+from autograder.grading.inside.messages import READING, Given, Loaded, Program, Progress
 from autograder.grading.inside.output import Output, describe, sendable
 from autograder.grading.inside.stand_ins import StandIns
 from autograder.grading.inside.statements import ON_ERROR, Module, compile_module
@@ -25,19 +27,26 @@ _PATIENCE = 4
 _MOST_NOTES = 10
 
 
+def preload(given: Given) -> None:
+    """Run in the fork server: do all that is the same for every submission."""
+    warnings.simplefilter("ignore")
+    pdb.set_trace = lambda *_, **__: None  # Like breakpoint(), it costs nothing.
+    blocks.install(given.blocked_functions)
+    sys.meta_path.insert(0, _Importer(given))
+    with suppress(Exception):  # A broken skeleton shows when the reference is loaded.
+        for topic in given.skeletons:
+            importlib.import_module(f"{GIVEN}.{topic}")
+
+
 def load(program: Program) -> Loaded:
     """Run in the worker: make the submission importable, and import its topics."""
     Output().take_over()
-    warnings.simplefilter("ignore")
-    pdb.set_trace = lambda *_, **__: None  # Like breakpoint(), it costs nothing.
-    blocks.install(program.blocked_functions)
-    importer = _Importer(program)
-    sys.meta_path.insert(0, importer)
+    [importer] = (each for each in sys.meta_path if isinstance(each, _Importer))
     # A thread that stray code left running would eat into the time of every part.
     start_thread = threading.Thread.start
     threading.Thread.start = _no_threads_yet  # type: ignore[method-assign]
     try:
-        return importer.load_topics()
+        return importer.load_topics(program)
     finally:
         threading.Thread.start = start_thread  # type: ignore[method-assign]
 
@@ -49,29 +58,31 @@ def _no_threads_yet(self: threading.Thread) -> None:
 class _Importer(MetaPathFinder, Loader):
     """Serves `hw.topic`, the bare name `topic` and the student's helper modules."""
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
-        names = {*program.sources, *program.given}
-        self._packages = {
-            name.rsplit(".", cut)[0]
-            for name in names
-            for cut in range(1, name.count(".") + 1)
-        }
-        self._names = names | self._packages
-        self._reserved = {*sys.stdlib_module_names, *sys.modules}
+    def __init__(self, given: Given) -> None:
+        self._given = given
+        self._program = Program(given.package, {}, ())
+        self._names = set(given.skeletons)
+        self._packages: set[str] = set()
         self._stand_ins: dict[str, StandIns] = {}
-        self._running: list[Progress] | None = []
+        self._running: list[Progress] | None = None
         self._result = Loaded(defaultdict(list), {}, {})
 
-    def load_topics(self) -> Loaded:
-        program = self._program
-        for topic in program.given:
-            given = importlib.import_module(f"{GIVEN}.{topic}")
-            substitutes = self._qualnames(topic, program.substitutes)
-            self._stand_ins[topic] = StandIns(
-                given, self._qualnames(topic), substitutes
-            )
-        for topic in program.given:
+    def load_topics(self, program: Program) -> Loaded:
+        self._program = program
+        self._packages = {
+            name.rsplit(".", cut)[0]
+            for name in program.sources
+            for cut in range(1, name.count(".") + 1)
+        }
+        self._names |= {*program.sources, *self._packages}
+        if program.substitutes:  # The skeletons that are loaded already lack them.
+            self._stand_ins.clear()
+            for name in [GIVEN, *(f"{GIVEN}.{x}" for x in self._given.skeletons)]:
+                del sys.modules[name]
+        for topic in program.topics:
+            importlib.import_module(f"{GIVEN}.{topic}")
+        self._running = [] if program.stepwise else None
+        for topic in program.topics:
             importlib.import_module(f"{program.package}.{topic}")
         self._running = None  # From here on, an import is part of some probe.
         if sum(map(len, self._result.compiled.values())) > MAX_BYTES // 2:
@@ -80,31 +91,56 @@ class _Importer(MetaPathFinder, Loader):
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         top, _dot, rest = name.partition(".")
-        if top in (self._program.package, GIVEN):
+        if top in (self._given.package, GIVEN):
             if not rest or rest in self._names:
                 return ModuleSpec(
                     name, self, is_package=not rest or rest in self._packages
                 )
-        elif name in self._names and top not in self._reserved:
+        elif name in self._names and not self._is_a_library(top):
             return ModuleSpec(name, self)
-        elif top in self._program.blocked_packages:
+        elif top in self._given.blocked_packages:
             raise ModuleNotFoundError(f"{top} is not allowed in this course", name=top)
         return None
 
+    def _is_a_library(self, name: str) -> bool:
+        loaded = sys.modules.get(name)
+        return name in sys.stdlib_module_names or bool(
+            loaded and getattr(loaded, "__loader__", None) is not self
+        )
+
     def exec_module(self, module: ModuleType) -> None:
         top, _, name = module.__name__.partition(".")
-        if top not in (self._program.package, GIVEN):  # A bare name is only an alias.
-            full_name = f"{self._program.package}.{module.__name__}"
+        if top not in (self._given.package, GIVEN):  # A bare name is only an alias.
+            full_name = f"{self._given.package}.{module.__name__}"
             sys.modules[module.__name__] = importlib.import_module(full_name)
         elif name and top == GIVEN:
-            given = Module.from_bytes(self._program.given[name])
-            for _line, _defines, code in given.statements:
-                exec(code, vars(module))
+            self._run_skeleton(name, module)
+        elif name:
+            self._run(name, module)
         elif top != GIVEN:
-            self._run(name or "__init__", module)
+            vars(module)["__getattr__"] = self._load_late
+            self._run("__init__", module)
+
+    def _load_late(self, name: str) -> ModuleType:
+        if name not in self._given.skeletons:
+            raise AttributeError(f"{self._given.package} has no attribute {name!r}")
+        return importlib.import_module(f"{self._given.package}.{name}")
+
+    def _run_skeleton(self, topic: str, module: ModuleType) -> None:
+        compiled = self._program.skeletons.get(topic) or self._given.skeletons[topic]
+        skeleton = Module.from_bytes(compiled)
+        for _line, _defines, code in skeleton.statements:
+            exec(code, vars(module))
+        self._stand_ins[topic] = StandIns(
+            module,
+            _qualnames(topic, self._given.parts),
+            _qualnames(topic, sorted(self._program.substitutes)),
+        )
 
     def _run(self, name: str, module: ModuleType) -> None:
         module.__file__ = f"{self._program.package}/{_file(name)}"
+        if name in self._given.skeletons:
+            importlib.import_module(f"{GIVEN}.{name}")
         stand_ins = self._stand_ins.get(name)
         if self._running is not None:
             self._running.append(Progress(name, READING))
@@ -142,15 +178,14 @@ class _Importer(MetaPathFinder, Loader):
             runtime.send(self._running[-1])
 
     def _compile(self, name: str, filename: str) -> Module:
-        program = self._program
+        program, given = self._program, self._given.skeletons.get(name)
         if name in program.compiled:
             return Module.from_bytes(program.compiled[name])
         if name not in program.sources:
-            return Module("", [], [], "It is missing." if name in program.given else "")
+            return Module("", [], [], "It is missing." if given else "")
         if why := program.fatal.get((name, READING)):
             return Module("", [], [], f"Python cannot compile it: that {why}.")
         self._announce(name, READING)
-        given = program.given.get(name)
         skeleton = Module.from_bytes(given).source if given else ""
         compiled = compile_module(program.sources[name], filename, skeleton)
         self._result.compiled[name] = compiled.to_bytes()
@@ -182,10 +217,10 @@ class _Importer(MetaPathFinder, Loader):
         if len(self._result.notes[name]) < _MOST_NOTES:
             self._result.notes[name].append(sendable(f"{_file(name)}, {text}."))
 
-    def _qualnames(self, topic: str, among: frozenset[str] | None = None) -> list[str]:
-        parts = self._program.parts if among is None else sorted(among)
-        pairs = (part.partition(".") for part in parts)
-        return [qualname for owner, _, qualname in pairs if owner == topic]
+
+def _qualnames(topic: str, parts: Iterable[str]) -> list[str]:
+    pairs = (part.partition(".") for part in parts)
+    return [qualname for owner, _, qualname in pairs if owner == topic]
 
 
 def _file(name: str) -> str:

@@ -1,25 +1,35 @@
 """What the trusted side and a worker say to each other."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 READING = -1  # In place of a statement's number, while its file is being compiled.
 
 
 @dataclass(frozen=True)
-class Program:
-    """Everything that a worker needs in order to load one submission."""
+class Given:
+    """What every worker of a homework starts from. It holds no secret."""
 
     package: str
     parts: tuple[str, ...]
-    sources: dict[str, bytes]
-    given: dict[str, bytes]  # Each topic's compiled skeleton, with any substitutes.
+    skeletons: dict[str, bytes]  # By topic, compiled.
     blocked_functions: tuple[str, ...]
     blocked_packages: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Program:
+    """What else a worker needs in order to load one submission."""
+
+    package: str
+    sources: dict[str, bytes]
+    topics: tuple[str, ...]  # Any other is loaded only if it is asked for.
     substitutes: frozenset[str] = frozenset()
+    # In place of the skeleton, for each topic with a substitute.
+    skeletons: dict[str, bytes] = field(default_factory=dict)
     compiled: dict[str, bytes] = field(default_factory=dict)  # By an earlier worker.
+    stepwise: bool = False  # Whether to announce each statement, which is slow.
     # The statements that ended an earlier worker, and what each of them did.
     fatal: dict[tuple[str, int], str] = field(default_factory=dict)
 
@@ -48,7 +58,7 @@ class Raised(Struct, frozen=True):
 class Reply(Struct):
     """What came of one probe."""
 
-    value: Any = None  # Flattened.
+    value: Raw = Raw(b"\xc0")  # Flattened and encoded. It is None to begin with.
     raised: Raised | None = None
     changed: list[str] = []  # The names of the inputs that were changed.
     printed: str = ""

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from functools import cached_property
 
 MAX_CHARACTERS = 1000
 
@@ -13,12 +14,14 @@ class Output(io.TextIOBase):
     encoding = "utf-8"
 
     def __init__(self) -> None:
-        self.buffer = io.FileIO(os.devnull, "w")
         self._kept = ""
         self._room = MAX_CHARACTERS + 1
 
+    @cached_property
+    def buffer(self) -> io.FileIO:
+        return io.FileIO(os.devnull, "w")
+
     def take_over(self) -> None:
-        self._kept, self._room = "", MAX_CHARACTERS + 1
         sys.stdout = sys.stderr = self
 
     def text(self) -> str:

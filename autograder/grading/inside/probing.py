@@ -1,4 +1,4 @@
-"""Run one probe on the loaded submission, and describe what came of it."""
+"""Run a probe on the loaded submission, and describe what came of it."""
 
 import pickle
 import random
@@ -16,9 +16,17 @@ import torch
 from autograder.grading.inside import blocks
 from autograder.grading.inside.messages import Raised, Reply
 from autograder.grading.inside.output import Output, describe, sendable
-from autograder.sandbox.plain import NotPlain, flatten
+from autograder.grading.inside.snapshots import snapshot
+from autograder.sandbox.plain import flatten
 
 _MOST_FRAMES = 5
+_encode = msgspec.msgpack.encode
+
+
+def run_probes(
+    package: str, probes: list[tuple[bytes, int]], blocked: Collection[str], trace: bool
+) -> list[Reply]:
+    return [run_probe(package, *probe, blocked, trace) for probe in probes]
 
 
 def run_probe(
@@ -27,27 +35,25 @@ def run_probe(
     output = Output()
     output.take_over()
     reply = Reply()
-    reached: set[str] = set()
+    called: set[tuple[str, str]] = set()
 
     def record(frame: FrameType, *_: object) -> None:
-        if frame.f_code.co_filename.startswith(f"{package}/"):
-            topic = PurePosixPath(frame.f_code.co_filename).stem
-            reached.add(f"{topic}.{frame.f_code.co_qualname}")
+        called.add((frame.f_code.co_filename, frame.f_code.co_qualname))
 
     try:
-        _reset_torch(seed)
+        reset_torch(seed)
         probe = pickle.loads(pickled)
         inputs = inputs_of(probe)
-        before = {name: _snapshot(value) for name, value in inputs.items()}
+        before = {name: snapshot(value) for name, value in inputs.items()}
         blocks.active = blocked
         sys.settrace(record if trace else None)
         try:
             value = probe(sys.modules[package])
         finally:
             sys.settrace(None)
-        reply.value = flatten(value)
+        reply.value = msgspec.Raw(_encode(flatten(value)))
         reply.changed = [
-            name for name in inputs if _snapshot(inputs[name]) != before[name]
+            name for name in inputs if snapshot(inputs[name]) != before[name]
         ]
     except MemoryError:
         raise
@@ -56,7 +62,11 @@ def run_probe(
             type(error).__name__, describe(error), _frames(error, package)
         )
     reply.printed = sendable(output.text())
-    reply.reached = sorted(reached)
+    reply.reached = [
+        f"{PurePosixPath(file).stem}.{qualname}"
+        for file, qualname in called
+        if file.startswith(f"{package}/")
+    ]
     return reply
 
 
@@ -69,15 +79,7 @@ def redefine(topic: str, source: str, package: ModuleType) -> None:
     exec(f"from __future__ import annotations\n{source}", vars(getattr(package, topic)))
 
 
-def warm_up() -> None:
-    """Make torch do its lazy set-up once, while it can still read /proc."""
-    torch.set_num_threads(1)
-    _reset_torch(seed=0)
-    layer = torch.nn.Linear(3, 2)
-    torch.nn.functional.gelu(layer(torch.ones(2, 4, 3))).softmax(-1).sum().backward()
-
-
-def _reset_torch(seed: int) -> None:
+def reset_torch(seed: int) -> None:
     """Seed the global generators, and undo any settings that stray code has made."""
     random.seed(seed)
     np.random.seed(seed)
@@ -95,13 +97,6 @@ def inputs_of(probe: Callable[..., Any]) -> dict[str, object]:
     cells = getattr(probe, "__closure__", None) or ()
     names = probe.__code__.co_freevars if cells else ()
     return {name: cell.cell_contents for name, cell in zip(names, cells, strict=True)}
-
-
-def _snapshot(value: object) -> bytes:
-    try:
-        return msgspec.msgpack.encode(flatten(value))
-    except NotPlain:
-        return b""
 
 
 def _frames(error: BaseException, package: str) -> str:

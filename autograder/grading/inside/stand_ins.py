@@ -45,7 +45,8 @@ class StandIns:
         Scratch code such as `loss = loss(x)` would leave a number in a part's place.
         """
         for name, definition in before.items():
-            if not _is_definition(vars(module).get(name), like=self._given[name]):
+            now = vars(module).get(name)
+            if now is not definition and not _is_definition(now, self._given[name]):
                 setattr(module, name, definition)
         for part in self._substitutes:
             owner, _, name = part.rpartition(".")

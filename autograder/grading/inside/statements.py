@@ -86,10 +86,8 @@ def _independent(statement: ast.stmt) -> Iterator[ast.stmt]:
 def _guarded(member: ast.stmt) -> ast.stmt:
     if isinstance(member, ast.Expr) and isinstance(member.value, ast.Constant):
         return member
-    template = f"try: pass\nexcept BaseException: {ON_ERROR}({member.lineno})"
-    guard = ast.parse(template).body[0]
-    assert isinstance(guard, ast.Try)
-    for node in ast.walk(guard):
-        ast.copy_location(node, member)
-    guard.body = [member]
-    return guard
+    place = {"lineno": member.lineno, "col_offset": member.col_offset}
+    name = ast.Name(ON_ERROR, ast.Load(), **place)
+    skip = ast.Call(name, [ast.Constant(member.lineno, **place)], [], **place)
+    handler = ast.ExceptHandler(None, None, [ast.Expr(skip, **place)], **place)
+    return ast.Try([member], [handler], [], [], **place)
