@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from functools import reduce
 from itertools import islice
 from pathlib import Path
 
@@ -106,7 +105,7 @@ def _code(homework: Homework, rng: random.Random) -> Iterator[dict[str, str]]:
     yield {}
     yield {name: topic.skeleton for name, topic in topics.items()}
     yield {
-        name: reduce(undo, topic.parts[len(topic.parts) // 2 :], topic.reference)
+        name: undo(topic.reference, *topic.parts[len(topic.parts) // 2 :])
         for name, topic in topics.items()
     }
     first = homework.topic_of(parts[0])
@@ -131,9 +130,8 @@ def _sources(
     sources: dict[str, str] = {}
     for mistake in mistakes:
         topic = homework.topic_of(mistake.part)
-        sources[topic.name] = mistake.applied_to(
-            sources.get(topic.name, topic.reference)
-        )
+        so_far = sources.get(topic.name, topic.reference)
+        sources[topic.name] = mistake.applied_to(so_far)
     for part in undone:
         topic = homework.topic_of(part)
         sources[topic.name] = undo(sources.get(topic.name, topic.reference), part)

@@ -2,7 +2,7 @@
 
 import ast
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from pathlib import Path
 
 from autograder.course.layout import Layout
@@ -20,7 +20,12 @@ class Topic:
 
     @cached_property
     def skeleton(self) -> str:
-        return reduce(undo, self.parts, self.reference)
+        return undo(self.reference, *self.parts)
+
+    @cached_property
+    def siblings(self) -> list[str]:
+        """The modules that its reference imports from its own folder."""
+        return sorted({module for _, module in relative_imports(self.reference)})
 
 
 @dataclass(frozen=True)
@@ -83,15 +88,14 @@ def load_homework(
     settings = read_settings(settings_file, layout)
     name = _full_name(name, layout.homeworks())
     listed = settings.homeworks[name].topics if name in settings.homeworks else {}
+    references = layout.solutions / name
     topics = {
-        topic: _topic(
-            layout.solutions / name / f"{topic}.py", listed.get(topic, Status.PRACTICE)
-        )
+        topic: _topic(references / f"{topic}.py", listed.get(topic, Status.PRACTICE))
         for topic in dict.fromkeys([*listed, *layout.topics(name)])
     }
     homework = Homework(name, topics, settings, settings_file, layout)
     for topic in topics.values():
-        for _, sibling in sorted(relative_imports(topic.reference)):
+        for sibling in topic.siblings:
             homework.check_need(topic, topics.get(sibling, topic))
     return homework
 

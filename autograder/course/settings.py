@@ -16,6 +16,7 @@ from autograder.course.layout import Layout
 from autograder.errors import CourseError, suggest
 
 Table = TypeVar("Table", bound=Struct)
+Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 _LONGEST_EXTENSION = 366
 
 
@@ -43,9 +44,7 @@ class Late(Struct, frozen=True):
 
 
 class Gradescope(Struct, frozen=True):
-    visibility: Literal["visible", "after_due_date", "after_published", "hidden"] = (
-        "visible"
-    )
+    visibility: Visibility = "visible"
     submissions_per_day: Annotated[int, Meta(ge=1)] | None = None
     timeout_minutes: Annotated[int, Meta(ge=2, le=40)] = 10  # As set on Gradescope.
 
@@ -195,14 +194,11 @@ def _extension(value: object, zone: ZoneInfo | None, what: str) -> datetime | in
 
 def _flat(table: object, where: str) -> dict[str, object]:
     """Undo the nesting that TOML gives to a key with dots and no quotes."""
-    if not isinstance(table, dict):
-        raise CourseError(f"{where} must be a table, not {table!r}.")
     flat: dict[str, object] = {}
-    for key, value in table.items():
+    for key, value in _table(table, where).items():
         if isinstance(value, dict):
-            flat |= {
-                f"{key}.{rest}": each for rest, each in _flat(value, where).items()
-            }
+            for rest, each in _flat(value, where).items():
+                flat[f"{key}.{rest}"] = each
         else:
             flat[key] = value
     return flat
@@ -210,19 +206,23 @@ def _flat(table: object, where: str) -> dict[str, object]:
 
 def _keys(table: object, known: Collection[str], where: str) -> dict[str, Any]:
     """Return `table`, once it is known to be a table that has no unknown key."""
-    if not isinstance(table, dict):
-        raise CourseError(f"{where} must be a table, not {table!r}.")
+    table = _table(table, where)
     for key in table:
         if key not in known:
             raise CourseError(f'unknown key "{key}" in {where}. {suggest(key, known)}')
     return table
 
 
+def _table(value: object, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise CourseError(f"{where} must be a table, not {value!r}.")
+    return value
+
+
 def _convert(table: object, kind: type[Table], where: str) -> Table:
     try:
         return msgspec.convert(_keys(table, kind.__struct_fields__, where), kind)
     except msgspec.ValidationError as error:
-        reason = (
-            str(error).replace(" - at `$.", " for `").replace("Object missing", "No")
-        )
+        reason = str(error).replace(" - at `$.", " for `")
+        reason = reason.replace("Object missing", "No")
         raise CourseError(f"in {where}: {reason}.") from error

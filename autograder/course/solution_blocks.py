@@ -1,12 +1,10 @@
 """Find the parts of a reference by their marked blocks, and make its skeleton."""
 
-import ast
 import re
 import textwrap
 
 from autograder.errors import CourseError
-from coursekit.parts import functions
-from coursekit.splice import splice, text_of
+from coursekit.splice import defined_in, splice, splice_all, text_of
 
 MARKER = re.compile(r"^[ \t]*#[ \t]*(?:BEGIN|END)[ _]SOLUTION.*\n?", re.I | re.M)
 BLOCK = re.compile(
@@ -19,7 +17,7 @@ BLOCK = re.compile(
 
 def find_parts(topic: str, reference: str) -> list[str]:
     """Name the functions and methods that hold a solution block, in file order."""
-    names = [f"{topic}.{qualname}" for qualname in functions(ast.parse(reference))]
+    names = defined_in(topic, reference)
     parts = [name for name in names if BLOCK.search(text_of(reference, name))]
     # A marker that is not understood would ship its solution to the students.
     if len(MARKER.findall(reference)) != 2 * len(parts):
@@ -33,11 +31,7 @@ def find_parts(topic: str, reference: str) -> list[str]:
 
 def with_body(source: str, part: str, body: str) -> str:
     """Return `source` with `body` in place of the solution block of `part`."""
-
-    def fill(block: re.Match[str]) -> str:
-        return textwrap.indent(body.rstrip("\n") + "\n", block["indent"])
-
-    return splice(source, part, BLOCK.sub(fill, text_of(source, part)))
+    return splice(source, part, _filled(text_of(source, part), body))
 
 
 def solution_of(reference: str, part: str) -> str:
@@ -45,17 +39,28 @@ def solution_of(reference: str, part: str) -> str:
     return textwrap.dedent(_block(reference, part)["body"])
 
 
-def undo(reference: str, part: str) -> str:
-    """Return `reference` with one part as the student first sees it."""
-    block = _block(reference, part)
-    stub = f'raise NotImplementedError("{part}")'
-    if len(block["indent"] + stub) > 88:  # As black would write it.
-        stub = f'raise NotImplementedError(\n    "{part}"\n)'
-    return with_body(reference, part, f"# TODO: {block['size']}\n{stub}")
+def undo(reference: str, *parts: str) -> str:
+    """Return `reference` with these parts as the student first sees them."""
+    return splice_all(reference, {part: _stub(reference, part) for part in parts})
 
 
 def without_markers(source: str) -> str:
     return MARKER.sub("", source)
+
+
+def _filled(definition: str, body: str) -> str:
+    def fill(block: re.Match[str]) -> str:
+        return textwrap.indent(body.rstrip("\n") + "\n", block["indent"])
+
+    return BLOCK.sub(fill, definition)
+
+
+def _stub(reference: str, part: str) -> str:
+    block = _block(reference, part)
+    raises = f'raise NotImplementedError("{part}")'
+    if len(block["indent"] + raises) > 88:  # As black would write it.
+        raises = f'raise NotImplementedError(\n    "{part}"\n)'
+    return _filled(text_of(reference, part), f"# TODO: {block['size']}\n{raises}")
 
 
 def _block(reference: str, part: str) -> re.Match[str]:

@@ -21,9 +21,8 @@ def current_record(top: Path) -> Record:
     record = Record.from_bytes((top / RECORD).read_bytes())
     waiting = top / _WAITING
     if (waiting / RECORD).exists():
-        for name, text in Record.from_bytes(
-            (waiting / RECORD).read_bytes()
-        ).texts.items():
+        unfinished = Record.from_bytes((waiting / RECORD).read_bytes())
+        for name, text in unfinished.texts.items():
             if not (waiting / name).exists():  # It was moved, or needed no change.
                 record.texts[name] = text
         _write(waiting / "progress", record.to_bytes()).replace(top / RECORD)

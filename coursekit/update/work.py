@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from coursekit.answers import PLACEHOLDER
 from coursekit.errors import Problem
-from coursekit.parts import functions
-from coursekit.splice import lines_of, splice, text_of
+from coursekit.splice import defined_in, first_line, lines_of, splice_all, text_of
 from coursekit.update.lines import merge_lines
 
 _HEADING = re.compile(r"^### ([\w-]+) \(.*", re.M)
@@ -37,7 +36,7 @@ def merge_topic(topic: str, old: str, mine: str, new: str, notes: list[str]) -> 
         for name in shared:
             versions = in_old[name], in_mine[name], in_new[name]
             expected[name] = _merge_function(name, *versions, notes)
-            merged = splice(merged, name, expected[name])
+        merged = splice_all(merged, {name: expected[name] for name in shared})
         for name in in_new.keys() & in_old.keys() - in_mine.keys():
             expected.pop(name, None)  # The student deleted it, or moved it elsewhere.
         merged = _with_what_it_still_needs(merged, mine)
@@ -84,8 +83,7 @@ def _merge_function(name: str, old: str, mine: str, new: str, notes: list[str]) 
 
 
 def _functions(topic: str, source: str) -> dict[str, str]:
-    names = [f"{topic}.{name}" for name in functions(ast.parse(source))]
-    return {name: text_of(source, name) for name in names}
+    return {name: text_of(source, name) for name in defined_in(topic, source)}
 
 
 def _indentation(function: str) -> str:
@@ -98,13 +96,12 @@ def _indentation(function: str) -> str:
 
 def _outline(source: str, names: list[str]) -> str:
     """Shrink each of the named functions to one line."""
+    one_liners = {}
     for name in names:
         text = text_of(source, name)
         indent = text.removesuffix(text.lstrip())
-        source = splice(
-            source, name, f"{indent}def {name.split('.')[-1]}(): '{name}'\n"
-        )
-    return source
+        one_liners[name] = f"{indent}def {name.split('.')[-1]}(): '{name}'\n"
+    return splice_all(source, one_liners)
 
 
 def _with_what_it_still_needs(merged: str, mine: str) -> str:
@@ -125,14 +122,9 @@ def _with_what_it_still_needs(merged: str, mine: str) -> str:
             if isinstance(node, ast.Name) and node.id in wanted
         )
         lines = lines_of(merged)
-        text = "".join(lines_of(mine)[_first_line(lost[0]) : lost[0].end_lineno])
-        lines.insert(_first_line(user), text.rstrip() + "\n\n\n")
+        text = "".join(lines_of(mine)[first_line(lost[0]) : lost[0].end_lineno])
+        lines.insert(first_line(user), text.rstrip() + "\n\n\n")
         merged = "".join(lines)
-
-
-def _first_line(statement: ast.stmt) -> int:
-    """Count from 0, and from any decorator."""
-    return [*getattr(statement, "decorator_list", []), statement][0].lineno - 1
 
 
 def _defined_by(statement: ast.stmt) -> set[str]:

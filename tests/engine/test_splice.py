@@ -18,7 +18,7 @@ from autograder.course.solution_blocks import (
 from autograder.errors import CourseError
 from autograder.grading.inside.recovery import recover
 from coursekit.parts import functions
-from coursekit.splice import splice, text_of
+from coursekit.splice import splice, splice_all, text_of
 from tests.engine.toy_course import TOY, VECTORS
 
 HOMEWORKS = [TOY, *map(load_homework, Layout().homeworks())]
@@ -58,6 +58,14 @@ def test_splicing_the_reference_back_restores_it(case):
     part, topic = case
     restored = splice(undo(topic.reference, part), part, text_of(topic.reference, part))
     assert restored == topic.reference
+
+
+@given(PARTS, st.randoms())
+def test_parts_spliced_at_once_may_come_in_any_order(case, rng):
+    _, topic = case
+    parts = rng.sample(topic.parts, len(topic.parts))
+    solved = {part: text_of(topic.reference, part) for part in parts}
+    assert splice_all(topic.skeleton, solved) == topic.reference
 
 
 @given(PARTS)

@@ -2,7 +2,6 @@
 
 import ast
 import shutil
-from functools import reduce
 from pathlib import Path
 
 import pytest
@@ -265,7 +264,7 @@ def test_updating_is_as_if_they_had_begun_on_the_correction(topic, data):
     corrected = corrected.replace("\nimport ", "\nimport os\nimport ", 1)
 
     def skeleton(reference, parts):
-        return without_markers(reduce(undo, sorted(parts), reference))
+        return without_markers(undo(reference, *parts))
 
     mine, new = skeleton(topic.reference, undone), skeleton(corrected, topic.parts)
     merged = merge_topic(topic.name, topic.skeleton, mine, new, [])
