@@ -5,14 +5,13 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-import coursekit
 from autograder.course.homework import Homework
 from autograder.course.layout import PACKAGE, Layout
 from autograder.course.mistakes import load_mistakes
 from autograder.course.points import part_points
 from autograder.errors import AutograderError, CourseError
 from autograder.gradescope.results import not_graded
-from autograder.publish.release import read_folder
+from autograder.publish.folders import Files, coursekit_files, read_folder, under
 from autograder.publish.rendering import render
 
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -36,7 +35,10 @@ def write_bundle(homework: Homework, out: Path) -> None:
         raise AutograderError(f"--out must name a zip, such as {homework.name}.zip.")
     if out.exists() and not _is_a_bundle(out):
         raise AutograderError(f"{out} exists, and is no bundle. Choose another name.")
-    files = _bundle_files(homework)
+    _write_zip(_bundle_files(homework), out)
+
+
+def _write_zip(files: Files, out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     draft = out.with_name(f"{out.name}.draft")
     try:
@@ -64,7 +66,7 @@ def _is_a_bundle(file: Path) -> bool:
     return zipfile.is_zipfile(file) and zipfile.Path(file, _SCRIPTS[1]).exists()
 
 
-def _bundle_files(homework: Homework) -> dict[str, bytes]:
+def _bundle_files(homework: Homework) -> Files:
     seconds = 60 * homework.settings.gradescope.timeout_minutes - _SPARE_SECONDS
     project = tomllib.loads(Layout().top_file("pyproject.toml").read_text("utf-8"))
     unfinished = not_graded("The grader was stopped. It may have run out of memory.")
@@ -74,13 +76,13 @@ def _bundle_files(homework: Homework) -> dict[str, bytes]:
     }
     return {
         **{name: text.encode() for name, text in texts.items()},
-        **_under("coursekit", read_folder(Path(coursekit.__file__).parent)),
-        **_under("course", _course_files(homework)),
+        **coursekit_files(),
+        **under("course", _course_files(homework)),
         "constraints.txt": homework.layout.top_file("constraints.txt").read_bytes(),
     }
 
 
-def _course_files(homework: Homework) -> dict[str, bytes]:
+def _course_files(homework: Homework) -> Files:
     """Return the engine, the graders and the settings, and no other's solutions."""
     layout = homework.layout
     files = {
@@ -91,13 +93,9 @@ def _course_files(homework: Homework) -> dict[str, bytes]:
     # A grader may borrow the input builders of another homework's.
     own = layout.mistakes / homework.name, layout.solutions / homework.name
     for folder in (layout.graders, *own):
-        files |= _under(folder.relative_to(layout.root).as_posix(), read_folder(folder))
+        files |= under(folder.relative_to(layout.root).as_posix(), read_folder(folder))
     # The settings are checked against the names of every homework's topics.
     for other in set(layout.homeworks()) - {homework.name}:
         for topic in ["__init__", *layout.topics(other)]:
             files[f"solutions/{other}/{topic}.py"] = b""
     return files | {"course.toml": homework.settings_file.read_bytes()}
-
-
-def _under(folder: str, files: dict[str, bytes]) -> dict[str, bytes]:
-    return {f"{folder}/{name}": data for name, data in files.items()}

@@ -1,1 +1,1 @@
-"""What leaves the private repository: releases for students."""
+"""What leaves the private repository: releases, and their generated files."""

@@ -54,9 +54,9 @@ def for_release(text: str, homework: Homework) -> str:
         status = section_status(found[1], homework)
         if status == Status.OFF:
             return ""
-        worth = {Status.EXTRA: r"\2 bonus points", Status.PRACTICE: "practice"}.get(
-            status
-        )
-        return QUESTION.sub(rf"### \1 ({worth})", found[0]) if worth else found[0]
+        if status == Status.REQUIRED:
+            return found[0]
+        worth = r"\2 bonus points" if status == Status.EXTRA else "practice"
+        return QUESTION.sub(rf"### \1 ({worth})", found[0])
 
     return TOPIC_SECTION.sub(section, text)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import coursekit
-from autograder.course.homework import Homework, Topic, relative_imports
+from autograder.course.homework import Homework, Topic
 from autograder.course.mistakes import Mistake, load_mistakes
 from autograder.errors import CourseError
 from coursekit.parts import hints_file
@@ -21,9 +21,8 @@ def hint_tables(homework: Homework) -> dict[str, str]:
     catalogue, tables, stale = load_mistakes(homework), {}, {}
     for name, topic in homework.topics.items():
         mistakes = [each for each in catalogue if each.part in topic.parts]
-        file, digest = homework.folder / hints_file(name), _digest(
-            homework, topic, mistakes
-        )
+        file = homework.folder / hints_file(name)
+        digest = _digest(homework, topic, mistakes)
         if file.exists() and digest in (text := file.read_text(encoding="utf-8")):
             tables[hints_file(name)] = text
         elif mistakes:
@@ -73,13 +72,15 @@ def _digest(homework: Homework, topic: Topic, mistakes: list[Mistake]) -> str:
         homework.folder / "tests" / f"test_{topic.name}.py",
         Path(coursekit.__file__).with_name("examples.py"),
     ]
-    siblings = {name for _, name in relative_imports(topic.reference)}
-    texts = [
-        *(file.read_text(encoding="utf-8") for file in files if file.exists()),
-        *(
-            each.reference
-            for name, each in homework.all_topics.items()
-            if name in {topic.name, *siblings}
-        ),
-    ]
+    texts = [file.read_text(encoding="utf-8") for file in files if file.exists()]
+    texts += [each.reference for each in _with_what_it_imports(topic, homework)]
     return hashlib.sha256(repr([sorted(texts), mistakes]).encode()).hexdigest()[:16]
+
+
+def _with_what_it_imports(topic: Topic, homework: Homework) -> list[Topic]:
+    reached = [topic]
+    for each in reached:  # It grows, so the siblings' own imports are followed too.
+        for name, sibling in homework.all_topics.items():
+            if name in each.siblings and sibling not in reached:
+                reached.append(sibling)
+    return reached

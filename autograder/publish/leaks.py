@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from autograder.course.homework import Homework, load_homework
 from autograder.course.solution_blocks import BLOCK
+from autograder.errors import CourseError
+from autograder.publish.folders import Files
 
 # Counted without spaces. Shorter lines turn up in any code, and give nothing away.
 _SHORTEST_SOLUTION_LINE = 16
@@ -20,34 +23,37 @@ _HIDDEN_TEST_LINE = re.compile(
     r"def test\w+\(.*(?:compare|observe).*|\bhw\.\w+\..{20,}"
 )
 _PICTURES = (b"\x89PNG", b"\xff\xd8\xff")
+_MOST_SHOWN = 20
 
 
-def find_leaks(files: dict[str, bytes], homework: Homework) -> list[str]:
-    """Describe each leak. The secrets of every homework count, not just this one's."""
-    secrets = _secret_lines(homework)
-    leaks = []
-    for name, data in files.items():
-        if data.startswith(_PICTURES):
-            continue
-        text = data.decode(errors="replace")
+def refuse_leaks(files: Files, homework: Homework) -> None:
+    """Raise if a file holds a secret. Every homework's count, not just this one's."""
+    if leaks := list(islice(_leaks(files, homework), _MOST_SHOWN)):
+        raise CourseError("\n  ".join(["Nothing was released:", *leaks]))
+
+
+def _leaks(files: Files, homework: Homework) -> Iterator[str]:
+    texts = {
+        name: data.decode(errors="replace")
+        for name, data in files.items()
+        if not data.startswith(_PICTURES)
+    }
+    squeezed = {name: _squeeze(text) for name, text in texts.items()}
+    # One search of everything for each secret is quicker than one of each file.
+    everything = b"\n".join(squeezed.values())
+    for secret, what in _secret_lines(homework).items():
+        if secret in everything:
+            holders = (name for name, text in squeezed.items() if secret in text)
+            yield from (f"{name} holds {what}" for name in holders)
+    for name, text in texts.items():
         if "\0" in text or "\ufffd" in text:
-            leaks.append(
-                f"{name} is neither UTF-8 text nor a picture, so it cannot be checked"
-            )
-            continue
-        squeezed = _squeeze(text)
-        leaks += [
-            f"{name} holds {what}" for line, what in secrets.items() if line in squeezed
-        ]
-        leaks += [
-            f"{name} holds {what}"
-            for pattern, what in _TELLTALES.items()
-            if re.search(pattern, text, re.M)
-        ]
-    return leaks
+            yield f"{name} is neither UTF-8 text nor a picture, so it cannot be checked"
+        for pattern, what in _TELLTALES.items():
+            if re.search(pattern, text, re.M):
+                yield f"{name} holds {what}"
 
 
-def _secret_lines(homework: Homework) -> dict[str, str]:
+def _secret_lines(homework: Homework) -> dict[bytes, str]:
     """Map each secret, with its spaces squeezed out, to what it is."""
     secrets = {
         _squeeze(line): f"{what}: {line}"
@@ -94,5 +100,5 @@ def _code(line: str) -> str:
     return line.partition("  # ")[0].strip()
 
 
-def _squeeze(text: str) -> str:
-    return "".join(text.split())
+def _squeeze(text: str) -> bytes:
+    return "".join(text.split()).encode()

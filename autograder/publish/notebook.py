@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import count
 
 from autograder.course.homework import Homework
 from autograder.publish.rendering import render
@@ -11,18 +12,7 @@ def notebook(homework: Homework, experiments: list[str]) -> str:
     """Make a cell of each piece of the template after `%% code` or `%% markdown`."""
     text = render("notebook", homework, experiments=experiments)
     _, *pieces = re.split(r"^%% (code|markdown)\n", text, flags=re.M)
-    cells: list[dict[str, object]] = [
-        {
-            "cell_type": kind,
-            "id": f"cell-{number}",
-            "metadata": {},
-            "source": source.strip(),
-        }
-        | ({"execution_count": None, "outputs": []} if kind == "code" else {})
-        for number, (kind, source) in enumerate(
-            zip(pieces[::2], pieces[1::2], strict=True)
-        )
-    ]
+    cells = list(map(_cell, count(), pieces[::2], pieces[1::2]))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     document = {
         "nbformat": 4,
@@ -31,3 +21,13 @@ def notebook(homework: Homework, experiments: list[str]) -> str:
         "cells": cells,
     }
     return json.dumps(document, indent=1) + "\n"
+
+
+def _cell(number: int, kind: str, source: str) -> dict[str, object]:
+    cell: dict[str, object] = {
+        "cell_type": kind,
+        "id": f"cell-{number}",
+        "metadata": {},
+        "source": source.strip(),
+    }
+    return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell

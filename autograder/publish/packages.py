@@ -1,9 +1,11 @@
-"""What a student has to install for one homework."""
+"""What a student has to install, and in which versions."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from autograder.course.homework import Homework
+from autograder.course.layout import Layout
+from autograder.errors import CourseError
 
 # With the oldest version of each that a student may keep.
 _ALWAYS = {
@@ -23,21 +25,25 @@ _IF_IMPORTED = {
 }
 
 
-@dataclass(frozen=True)
-class Package:
-    name: str
-    oldest: str
-    tested: str
+def student_packages(homework: Homework) -> dict[str, str]:
+    """Map each package that the homework needs to its oldest version."""
+    files = homework.folder.glob("experiments/*.py")
+    code = "\n".join(file.read_text(encoding="utf-8") for file in files)
+    imported = re.findall(r"^ *(?:from|import) (\w+)", code, re.M)
+    return _ALWAYS | {name: v for name, v in _IF_IMPORTED.items() if name in imported}
 
 
-def student_packages(homework: Homework) -> list[Package]:
-    constraints = homework.layout.top_file("constraints.txt").read_text(
-        encoding="utf-8"
-    )
-    tested = dict(re.findall(r"^([\w-]+)==(\S+)", constraints, re.M))
-    code = b"\n".join(
-        file.read_bytes() for file in homework.folder.glob("experiments/*.py")
-    )
-    imported = re.findall(r"^ *(?:from|import) (\w+)", code.decode(), re.M)
-    wanted = _ALWAYS | {name: v for name, v in _IF_IMPORTED.items() if name in imported}
-    return [Package(name, oldest, tested[name]) for name, oldest in wanted.items()]
+def pinned(requirements: Iterable[str], layout: Layout) -> list[str]:
+    """Return the line of `constraints.txt` for each, with the tested version."""
+    constraints = layout.top_file("constraints.txt").read_text(encoding="utf-8")
+    pins = {_package(line): line for line in constraints.splitlines() if "==" in line}
+    try:
+        return [pins[_package(requirement)] for requirement in requirements]
+    except KeyError as error:
+        raise CourseError(
+            f"The release needs {error}, which constraints.txt does not pin."
+        ) from error
+
+
+def _package(requirement: str) -> str:
+    return re.split(r"[^\w.-]", requirement)[0].lower().replace("_", "-")
