@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import os
 import random
 import sys
 import time
@@ -20,6 +21,13 @@ import torch
 # For each test that fails: what it raised, and then the values that it had seen.
 Failures = dict[str, list[Any]]
 _MOST_VALUES = 150
+_OPTIONS = [
+    "--noconftest",
+    "--override-ini=addopts=",
+    "--capture=sys",
+    "-Wignore",
+    *(f"-pno:{name}" for name in ("cacheprovider", "debugging", "unraisableexception")),
+]
 
 
 class TooSlow(BaseException):
@@ -30,9 +38,8 @@ class Examples:
     """A pytest plugin. `failures` can be called, again and again, while `open` runs."""
 
     def __init__(self, homework: Path, seconds: float = 2) -> None:
-        self.reached: set[str] = (
-            set()
-        )  # The functions that the last part's tests called.
+        # For each part that has been tried, the functions that its tests called.
+        self.reached: dict[str, set[str]] = {}
         self._homework = homework
         self._seconds = seconds
         self._tests: dict[str, list[pytest.Item]] = {}
@@ -40,17 +47,16 @@ class Examples:
 
     def open(self, use: Callable[[], object]) -> None:
         self._use = use
-        options = "--noconftest -o addopts= --capture=sys -pno:cacheprovider -W ignore"
         with (
             redirect_stdout(io.StringIO()),
             patch("sys.breakpointhook"),
             patch("pdb.set_trace"),
+            patch.dict(os.environ, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"),
         ):
-            tests = str(self._homework / "tests")
-            pytest.main([*options.split(), "-pno:debugging", tests], plugins=[self])
+            pytest.main([*_OPTIONS, str(self._homework / "tests")], plugins=[self])
 
     def failures(self, part: str) -> Failures:
-        self._part, self._failures, self.reached = part, Failures(), set()
+        self._part, self._failures, self.reached[part] = part, Failures(), set()
         for test in self._tests.get(part, []):
             test.ihook.pytest_runtest_protocol(item=test, nextitem=None)
         return self._failures
@@ -97,10 +103,9 @@ class Examples:
             if time.process_time() > deadline:
                 raise TooSlow
             if event in ("call", "return"):
-                name = (
-                    f"{frame.f_globals['__name__'].split('.')[-1]}.{code.co_qualname}"
-                )
-                self.reached.add(name)
+                module = frame.f_globals["__name__"].rpartition(".")[2]
+                name = f"{module}.{code.co_qualname}"
+                self.reached[self._part].add(name)
                 if name == self._part:
                     depth += 1 if event == "call" else -1
                     if not depth and len(outputs) < _MOST_VALUES:

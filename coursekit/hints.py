@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +14,24 @@ def find_hints(homework: Path, failed: list[str]) -> dict[str, str]:
     """Say of each failed part what to fix first, or which known mistake it makes."""
     parts = {part for topic in read_topics(homework) for part in topic.parts}
     examples, hints = Examples(homework), {}
+    failures_of = cache(examples.failures)
+
+    def wrong_prerequisites(part: str) -> list[str]:
+        failures_of(part)  # Running its tests shows which parts they reach.
+        return sorted(filter(failures_of, examples.reached[part] & parts - {part}))
 
     def diagnose() -> None:
         for part in failed:
-            failures = examples.failures(part)
-            prerequisites = sorted(examples.reached & parts - {part})
             # A wrong prerequisite can make a right part look mistaken.
-            if wrong := ", ".join(filter(examples.failures, prerequisites)):
-                hints[part] = f"fix {wrong} first. This part may be right as it is."
-            elif hint := matching_hint(failures, known_mistakes(homework, part)):
+            if wrong := wrong_prerequisites(part):
+                roots = [each for each in wrong if not wrong_prerequisites(each)]
+                first = ", ".join(roots or wrong)
+                hints[part] = f"fix {first} first. This part may be right as it is."
+            elif hint := matching_hint(failures_of(part), _known(homework, part)):
                 hints[part] = hint
 
     examples.open(diagnose)
     return hints
-
-
-def known_mistakes(homework: Path, part: str) -> list[dict[str, Any]]:
-    file = homework / hints_file(part.partition(".")[0])
-    table = json.loads(file.read_bytes())["mistakes"] if file.exists() else []
-    return [mistake for mistake in table if mistake["part"] == part]
 
 
 def matching_hint(failures: Failures, mistakes: list[dict[str, Any]]) -> str | None:
@@ -45,6 +45,12 @@ def matching_hint(failures: Failures, mistakes: list[dict[str, Any]]) -> str | N
         and all(_same(failures[test], mistake["failures"][test]) for test in failures)
     ]
     return hints[0] if len(hints) == 1 else None
+
+
+def _known(homework: Path, part: str) -> list[dict[str, Any]]:
+    file = homework / hints_file(part.partition(".")[0])
+    table = json.loads(file.read_bytes())["mistakes"] if file.exists() else []
+    return [mistake for mistake in table if mistake["part"] == part]
 
 
 def _same(mine: list[Any], theirs: list[Any]) -> bool:

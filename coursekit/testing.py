@@ -1,7 +1,7 @@
 """A pytest plugin that makes the public tests speak of parts, and give hints."""
 
+import gc
 import textwrap
-from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +20,7 @@ _FAILED = pytest.StashKey[dict[Path, list[str]]]()
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "part(name): the part that a test checks")
     config.stash[_FAILED] = {}
+    gc.freeze()  # Or each collection of garbage would look through all of torch.
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
@@ -29,30 +30,45 @@ def pytest_itemcollected(item: pytest.Item) -> None:
     )
 
 
-@pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
-) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    """Report an untouched part in one line, and skip it if it is not required."""
-    report = yield
+) -> pytest.TestReport | None:
+    """Report a part's test that raised. With None, pytest makes its usual report."""
     mark = item.get_closest_marker("part")
-    if mark and call.excinfo and call.excinfo.errisinstance(NotImplementedError):
-        tested, undone = mark.args[0], str(call.excinfo.value)
-        topics = read_topics(item.path.parent.parent)
-        status = {part: topic.status for topic in topics for part in topic.parts}
-        if undone in status:
-            line = f"{undone}: not started"
-            if undone != tested:
-                line = f"{tested} needs {undone}, which is not started"
-            report.longrepr = line
-            if status.get(tested) != "required":
-                report.outcome = "skipped"
-                report.longrepr = (str(item.path), item.location[1] or 0, line)
-    elif mark and call.excinfo and report.failed:
-        failed = item.config.stash[_FAILED].setdefault(item.path.parent.parent, [])
-        failed += {mark.args[0]} - set(failed)
+    if not mark or not call.excinfo:
+        return None
+    part, homework = mark.args[0], item.path.parent.parent
+    if call.excinfo.errisinstance(NotImplementedError):
+        return _not_started(item, call, part, undone=str(call.excinfo.value))
+    report = pytest.TestReport.from_item_and_call(item, call)
+    if report.failed:
+        failed = item.config.stash[_FAILED].setdefault(homework, [])
+        if part not in failed:
+            failed.append(part)
         if seen := _what_can_be_seen(call.excinfo.value):
-            report.sections.append(("Your result", f"{seen[0].upper()}{seen[1:]}."))
+            report.sections.append(("Your result", f"{_capitalised(seen)}."))
+    return report
+
+
+def _not_started(
+    item: pytest.Item, call: pytest.CallInfo[None], part: str, undone: str
+) -> pytest.TestReport | None:
+    """Report an untouched part in one line, and skip it if it is not required."""
+    topics = read_topics(item.path.parent.parent)
+    status = {each: topic.status for topic in topics for each in topic.parts}
+    if undone not in status:
+        return None
+    line = f"{part}: not started"
+    if undone != part:
+        line = f"{part} needs {undone}, which is not started"
+    # Given the real call, pytest would spend its time on a traceback that nobody sees.
+    uneventful = pytest.CallInfo.from_call(lambda: None, call.when)
+    report = pytest.TestReport.from_item_and_call(item, uneventful)
+    if status.get(part) == "required":
+        report.outcome, report.longrepr = "failed", line
+    else:
+        report.outcome = "skipped"
+        report.longrepr = (str(item.path), item.location[1] or 0, line)
     return report
 
 
@@ -63,6 +79,10 @@ def _what_can_be_seen(error: BaseException) -> str | None:
     return None
 
 
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
 def pytest_terminal_summary(
     terminalreporter: pytest.TerminalReporter, exitstatus: int
 ) -> None:
@@ -70,9 +90,7 @@ def pytest_terminal_summary(
         for homework, failed in terminalreporter.config.stash[_FAILED].items():
             for part, hint in find_hints(homework, failed).items():
                 terminalreporter.write_sep("-", f"Hint for {part}", yellow=True)
-                terminalreporter.write_line(
-                    textwrap.fill(hint[0].upper() + hint[1:], 80)
-                )
+                terminalreporter.write_line(textwrap.fill(_capitalised(hint), 80))
     if terminalreporter.stats.get("skipped"):
         terminalreporter.write_line("Skipped: optional parts that are not started.")
     if exitstatus == pytest.ExitCode.OK and terminalreporter.stats.get("passed"):
