@@ -6,32 +6,35 @@ ways, so their merges are not quite ours. `tokenizers` uses every core; the othe
 """
 
 import contextlib
-import gc
 import io
 import json
-import statistics
-import time
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from subword_nmt.learn_bpe import learn_bpe
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
+from benchmarks.turns import Row, in_turns, median_seconds, report
 from coursekit.data.corpora import speeches
 from solutions.hw2_transformers import fast_bpe
 from solutions.hw2_transformers.bpe import END_OF_WORD
 
 MERGES = 8000
 ROUNDS = 3
+TARGETS = {"subword-nmt": 1 / 4, "tokenizers": 1.5}
+LEAST_SHARED = 0.8
+
+Merges = Sequence[Sequence[str]]
 
 
-def with_subword_nmt(text: str) -> list[str]:
+def with_subword_nmt(text: str) -> Merges:
     codes = io.StringIO()
     with contextlib.redirect_stderr(io.StringIO()):  # It draws a progress bar.
         learn_bpe(io.StringIO(text), codes, MERGES, min_frequency=1)
-    return codes.getvalue().splitlines()[1:]
+    return [line.split() for line in codes.getvalue().splitlines()[1:]]
 
 
-def with_tokenizers(text: str, alphabet: int) -> list[list[str]]:
+def with_tokenizers(text: str, alphabet: int) -> Merges:
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     trainer = trainers.BpeTrainer(
@@ -44,13 +47,10 @@ def with_tokenizers(text: str, alphabet: int) -> list[list[str]]:
     return json.loads(tokenizer.to_str())["model"]["merges"]
 
 
-def seconds(train: Callable[[], Sized]) -> float:
-    gc.collect()
-    start = time.perf_counter()
-    merges = train()
-    elapsed = time.perf_counter() - start
-    assert len(merges) == MERGES, f"{len(merges)} merges"
-    return elapsed
+def shared_tokens(ours: Merges, theirs: Merges) -> float:
+    """Return the share of the tokens that we learn which the peer learns too."""
+    mine, peers = ({"".join(pair) for pair in merges} for merges in (ours, theirs))
+    return len(mine & peers) / len(mine)
 
 
 def main() -> None:
@@ -58,22 +58,27 @@ def main() -> None:
     words = set(text.split())
     # tokenizers asks for a vocabulary size, which includes the starting symbols.
     alphabet = len(set("".join(words))) + len({word[-1] for word in words})
-    contestants: dict[str, Callable[[], Sized]] = {
-        "fast_bpe": lambda: fast_bpe.train(text, MERGES),
-        "subword-nmt": lambda: with_subword_nmt(text),
-        "tokenizers": lambda: with_tokenizers(text, alphabet),
-    }
-    # They take turns, so that a slow spell of the machine falls on all alike.
-    rounds = [[seconds(train) for train in contestants.values()] for _ in range(ROUNDS)]
-    times = dict(zip(contestants, zip(*rounds, strict=True), strict=True))
-
-    print(f"{MERGES:,} merges on {len(text.split()):,} words, {len(words):,} different")
-    for name, each in times.items():
-        middle = statistics.median(each)
-        print(f"{name:12} {middle:5.2f} s ({min(each):.2f} to {max(each):.2f})")
-    ours, subword_nmt, tokenizers = map(statistics.median, times.values())
-    print(f"{subword_nmt / ours:.1f}x as fast as subword-nmt (target: at least 4x)")
-    print(f"{ours / tokenizers:.2f}x the time of tokenizers (target: at most 1.5x)")
+    jobs: list[Callable[[], Merges]] = [
+        partial(fast_bpe.train, text, MERGES),
+        partial(with_subword_nmt, text),
+        partial(with_tokenizers, text, alphabet),
+    ]
+    ours, *peers = in_turns(jobs, ROUNDS)
+    rows, shares = [], []
+    for (name, target), theirs in zip(TARGETS.items(), peers, strict=True):
+        merges = ours[0].answer, theirs[0].answer
+        share = shared_tokens(*merges)
+        agree = share >= LEAST_SHARED and set(map(len, merges)) == {MERGES}
+        seconds = median_seconds(ours), median_seconds(theirs)
+        rows.append(Row(f"beside {name}", *seconds, target, agree))
+        shares.append(f"{name} learns {share:.0%}")
+    report(
+        f"Median seconds to learn {MERGES:,} BPE merges on {len(text.split()):,} words",
+        "the peer",
+        rows,
+        f"Of our tokens, {' and '.join(shares)}. They treat ties and the ends of\n"
+        f"words in their own ways, so {LEAST_SHARED:.0%} counts as agreeing.",
+    )
 
 
 if __name__ == "__main__":

@@ -1,9 +1,6 @@
 """Time the reference decoders beside Transformers' `generate`, on one DistilGPT-2.
 
-Both use the key-value cache and make the same number of tokens. Greedy and beam search
-must make the same tokens. The samplers' draws differ, so only their counts must agree.
-
-Run it on an idle machine: `.venv/bin/python -m benchmarks.decoding`.
+Both use the key-value cache and make the same number of tokens.
 """
 
 from collections.abc import Callable
@@ -11,10 +8,10 @@ from functools import partial
 from typing import Any
 
 import torch
-from tabulate import tabulate
 from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.utils import logging
 
-from benchmarks.gpt2 import race
+from benchmarks.turns import race, report
 from hw3_generation.experiments.cached_model import CachedModel
 from hw3_generation.experiments.pretrained import DISTILGPT2, use_linear_layers
 from solutions.hw3_generation.beam_search import beam_search
@@ -34,6 +31,8 @@ SAMPLERS = {  # The temperature, k and p.
 
 
 def main() -> None:
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
     network: Any = AutoModelForCausalLM.from_pretrained(DISTILGPT2)
     use_linear_layers(network)  # As the experiments do.
     network.generation_config.eos_token_id = None  # Both make every token.
@@ -72,9 +71,13 @@ def main() -> None:
         )
     rows = [race(job, *pair, REPEATS, TARGET) for job, pair in jobs.items()]
     threads = torch.get_num_threads()
-    print(f"{DISTILGPT2}, {NEW_TOKENS} tokens, {threads} threads, median seconds\n")
-    header = ["job", "reference", "Transformers", "ratio", "target"]
-    print(tabulate(rows, header, "github", floatfmt=".3f"))
+    report(
+        f"Median seconds for {NEW_TOKENS} tokens of {DISTILGPT2}, on {threads} threads",
+        "Transformers",
+        rows,
+        "Greedy and beam search agree if they make the same tokens. The samplers'\n"
+        "draws differ, so only their numbers of tokens are compared.",
+    )
 
 
 if __name__ == "__main__":

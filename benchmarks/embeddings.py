@@ -1,17 +1,16 @@
 """Train skip-gram vectors with the references and with gensim: time, and WordSim-353.
 
-Run it on an idle machine: `.venv/bin/python -m benchmarks.embeddings`. torch's threads
-wait for each other at every operation, so one busy core can slow it tenfold.
+It needs an idle machine. torch's threads wait for each other at every operation, so one
+busy core can slow it tenfold.
 
 Both sides get the same words and settings, and as many threads. The clock runs from a
 list of words to their vectors, so it includes building the vocabulary.
 """
 
-import argparse
 import random
-import statistics
-import time
+from functools import partial
 from pathlib import Path
+from statistics import mean, stdev
 
 import torch
 from gensim.models import Word2Vec
@@ -19,6 +18,7 @@ from torch import Tensor
 
 import hw1_ngrams
 import solutions.hw1_ngrams
+from benchmarks.turns import Row, report, timed
 from coursekit.data.corpora import speeches
 
 # The experiment's code now finds each topic's reference before its skeleton.
@@ -30,6 +30,8 @@ from hw1_ngrams.experiments.word_scores import Exam
 
 PIECE = 1000  # gensim takes a text in pieces, and cuts any of over 10,000 words short.
 SETTINGS = Settings()
+SEEDS, THREADS, TARGET = 3, 2, 1.0
+TOLERANCE = 0.05  # About four standard errors of the difference in mean ρ.
 
 
 def with_references(text: list[str], seed: int) -> tuple[dict[str, int], Tensor]:
@@ -51,48 +53,40 @@ def with_gensim(text: list[str], seed: int) -> tuple[dict[str, int], Tensor]:
         sample=SETTINGS.subsample,
         min_count=SETTINGS.min_count,
         alpha=SETTINGS.learning_rate,
-        workers=torch.get_num_threads(),
+        workers=THREADS,
         seed=seed,
     )
     return model.wv.key_to_index, torch.from_numpy(model.wv.vectors)
 
 
-def summary(values: list[float], digits: int) -> str:
-    spread = statistics.stdev(values)
-    return f"{statistics.mean(values):.{digits}f} ± {spread:.{digits}f}"
+def score(ids: dict[str, int], vectors: Tensor) -> float:
+    return Exam.covered_by(ids).correlation(vectors)
 
 
-def main(seeds: int, threads: int) -> None:
-    torch.set_num_threads(threads)
+def main() -> None:
+    torch.set_num_threads(THREADS)
     text = running_words(speeches().train)
-    print(f"{len(text):,} tokens, {threads} threads, {SETTINGS}")
-    trainers = {"references": with_references, "gensim": with_gensim}
-    times: dict[str, list[float]] = {name: [] for name in trainers}
-    scores: dict[str, list[float]] = {name: [] for name in trainers}
-    for seed in range(seeds):
-        for name, trainer in trainers.items():  # In turn, so that both meet any load.
-            start, cpu_start = time.perf_counter(), time.process_time()
-            ids, vectors = trainer(text, seed)
-            times[name].append(time.perf_counter() - start)
-            cpu = time.process_time() - cpu_start
-            exam = Exam.covered_by(ids)
-            scores[name].append(exam.correlation(vectors))
-            print(
-                f"{name:11} seed {seed}: {times[name][-1]:5.1f} s (CPU {cpu:.1f} s), "
-                f"{len(ids):,} words, {len(exam.pairs)} pairs, "
-                f"ρ {scores[name][-1]:.3f}",
-                flush=True,
-            )
-    print("\nMean ± standard deviation")
-    for name in trainers:
-        print(f"{name:11} {summary(times[name], 1)} s, ρ {summary(scores[name], 3)}")
+    by_seed = [
+        [timed(partial(side, text, seed)) for side in (with_references, with_gensim)]
+        for seed in range(SEEDS)
+    ]
+    sides = list(zip(*by_seed, strict=True))
+    our_time, their_time = (mean(run.seconds for run in runs) for runs in sides)
+    ours, theirs = ([score(*run.answer) for run in runs] for runs in sides)
+    agree = abs(mean(ours) - mean(theirs)) <= TOLERANCE
+    report(
+        f"Skip-gram vectors from {len(text):,} words, on {THREADS} threads: "
+        f"the mean of {SEEDS} seeds",
+        "gensim",
+        [
+            Row("seconds to train", our_time, their_time, TARGET, agree),
+            Row("WordSim-353 ρ", mean(ours), mean(theirs), None, agree),
+        ],
+        f"Over the seeds, ρ has a standard deviation of {stdev(ours):.3f}, and "
+        f"{stdev(theirs):.3f} with gensim.\n"
+        f"Means within {TOLERANCE} count as agreeing.",
+    )
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--threads", type=int, default=2)
-    options = parser.parse_args()
-    if options.seeds < 2 or options.threads < 1:
-        parser.error("It takes at least 2 seeds and 1 thread.")
-    main(options.seeds, options.threads)
+    main()

@@ -1,19 +1,14 @@
-"""Time the reference Transformer beside Transformers' GPT-2, with the same weights.
+"""Time the reference Transformer beside Transformers' GPT-2, with the same weights."""
 
-Run it on an idle machine: `.venv/bin/python -m benchmarks.gpt2`.
-"""
-
-import statistics
-import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import torch
-from tabulate import tabulate
 from torch import Tensor
 from transformers import AutoModelForCausalLM
+from transformers.utils import logging
 
+from benchmarks.turns import race, report
 from hw2_transformers.experiments.gpt2_decoding import extend
 from hw2_transformers.experiments.gpt2_files import DISTILGPT2, Pretrained
 from solutions.hw2_transformers.kv_cache import decode_step, empty_cache
@@ -23,30 +18,17 @@ FORWARD_REPEATS = {32: 21, 256: 7, 1024: 5}  # For each length.
 FORWARD_TARGET = 1.2
 PROMPT_LENGTHS, NEW_TOKENS, DECODING_REPEATS = (16, 512), 64, 3
 DECODING_TARGET = 1.0
+TOLERANCE = 1e-3
 
 
-def race(
-    job: str,
-    ours: Callable[[], Any],
-    theirs: Callable[[], Any],
-    repeats: int,
-    target: float,
-) -> list[object]:
-    """Check that both agree, and time them in turns so that both meet the same load."""
-    torch.testing.assert_close(ours(), theirs(), rtol=0, atol=1e-3)
-    times: list[list[float]] = [[], []]
-    for _ in range(repeats):
-        for function, seconds in zip((ours, theirs), times, strict=True):
-            start = time.perf_counter()
-            function()
-            seconds.append(time.perf_counter() - start)
-    mine, peers = map(statistics.median, times)
-    verdict = "met" if mine / peers <= target else "missed"
-    return [job, mine, peers, mine / peers, f"{target}, {verdict}"]
+def same_logits(ours: Tensor, theirs: Tensor) -> bool:
+    return ours.shape == theirs.shape and ours.allclose(theirs, rtol=0, atol=TOLERANCE)
 
 
 @torch.no_grad()
 def main() -> None:
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
     pretrained = Pretrained()
     model = Transformer(Config(**pretrained.sizes())).eval()
     pretrained.copy_into(model)
@@ -73,6 +55,7 @@ def main() -> None:
             partial(their_forward, tokens[:, :length]),
             repeats,
             FORWARD_TARGET,
+            same_logits,
         )
         for length, repeats in FORWARD_REPEATS.items()
     ] + [
@@ -85,9 +68,12 @@ def main() -> None:
         )
         for length in PROMPT_LENGTHS
     ]
-    print(f"{DISTILGPT2}, {torch.get_num_threads()} threads, median seconds\n")
-    header = ["job", "reference", "Transformers", "ratio", "target"]
-    print(tabulate(rows, header, "github", floatfmt=".3f"))
+    report(
+        f"Median seconds of {DISTILGPT2}, on {torch.get_num_threads()} threads",
+        "Transformers",
+        rows,
+        f"Logits agree if they are within {TOLERANCE}, and tokens if they are equal.",
+    )
 
 
 if __name__ == "__main__":

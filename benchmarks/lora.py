@@ -1,28 +1,25 @@
 """Time a training step of the reference LoRA beside PEFT's, and compare their memory.
 
-Run it on an idle machine: `.venv/bin/python -m benchmarks.lora`.
-
 Both start from the same adapter on DistilGPT-2, and use the same batch, loss and
 optimiser, with no dropout. Each has a process of its own, with the same imports.
 """
 
 import multiprocessing
 import resource
-import statistics
 import sys
 import tempfile
-import time
 from contextlib import ExitStack
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from peft import PeftModel
-from tabulate import tabulate
 from transformers import AutoModelForCausalLM
 from transformers.utils import logging
 
+from benchmarks.turns import Row, in_turns, median_seconds, report
 from hw3_generation.experiments.adapter_files import save_adapter
 from hw3_generation.experiments.pretrained import DISTILGPT2, use_linear_layers
 from solutions.hw3_generation.finetune import IGNORED, response_loss
@@ -32,6 +29,12 @@ TARGETS, RANK, ALPHA = ["c_attn", "c_proj", "c_fc"], 8, 16
 REPEATS = {(8, 24): 15, (8, 128): 7}  # For each shape of batch.
 RESPONSE_TOKENS = 8
 TARGET = 1.0
+TOLERANCE = 1e-3
+
+
+class Step(NamedTuple):
+    loss: float
+    peak_megabytes: float
 
 
 def our_model() -> Any:
@@ -49,7 +52,7 @@ def their_model(adapter: Path) -> Any:
 
 
 def serve(pipe: Connection, adapter: Path | None, shape: tuple[int, int]) -> None:
-    """Take a step whenever asked, and send its loss, its time and the peak memory."""
+    """Take a step whenever asked, and send its loss and the peak memory."""
     logging.disable_progress_bar()
     model = (their_model(adapter) if adapter else our_model()).eval()
     trainable = [each for each in model.parameters() if each.requires_grad]
@@ -59,13 +62,12 @@ def serve(pipe: Connection, adapter: Path | None, shape: tuple[int, int]) -> Non
     labels = tokens.clone()
     labels[:, :-RESPONSE_TOKENS] = IGNORED
     while pipe.recv():
-        start = time.perf_counter()
         states = model.transformer(tokens, use_cache=False).last_hidden_state
         loss = response_loss(states, labels, model.lm_head)
         loss.backward()
         optimizer.step()
         optimizer.zero_grad()
-        pipe.send((loss.item(), time.perf_counter() - start, peak_megabytes()))
+        pipe.send(Step(loss.item(), peak_megabytes()))
 
 
 def peak_megabytes() -> float:
@@ -73,9 +75,8 @@ def peak_megabytes() -> float:
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def race(adapter: Path, shape: tuple[int, int], repeats: int) -> list[list[object]]:
-    """Check that both agree, and time them in turns so that both meet the same load."""
-    spawn, pipes = multiprocessing.get_context("spawn"), []
+def compare(adapter: Path, shape: tuple[int, int], repeats: int) -> list[Row]:
+    spawn, steps = multiprocessing.get_context("spawn"), []
     with ExitStack() as stack:
         for folder in (None, adapter):
             near, far = spawn.Pipe()
@@ -84,27 +85,25 @@ def race(adapter: Path, shape: tuple[int, int], repeats: int) -> list[list[objec
             far.close()
             stack.callback(process.join)
             stack.callback(near.send, False)
-            pipes.append(near)
-        # The first round warms up, and is not timed.
-        rounds = [[step(pipe) for pipe in pipes] for _ in range(1 + repeats)]
-    losses, seconds, peaks = torch.tensor(rounds).unbind(dim=-1)
-    torch.testing.assert_close(losses[:, 0], losses[:, 1], rtol=0, atol=1e-3)
-    job = f"{shape[0]} × {shape[1]} tokens"
-    medians = [statistics.median(each) for each in seconds[1:].T.tolist()]
+            steps.append(partial(ask_for_step, near))
+        ours, theirs = in_turns(steps, 1 + repeats)
+    agree = all(
+        abs(mine.answer.loss - peers.answer.loss) <= TOLERANCE
+        for mine, peers in zip(ours, theirs, strict=True)
+    )
+    # The first round warms up.
+    seconds = median_seconds(ours[1:]), median_seconds(theirs[1:])
+    peaks = ours[-1].answer.peak_megabytes, theirs[-1].answer.peak_megabytes
+    batch = f"{shape[0]} × {shape[1]} tokens"
     return [
-        row(f"{job}, median seconds", *medians),
-        row(f"{job}, peak MB", *peaks[-1].tolist()),
+        Row(f"{batch}, median seconds", *seconds, TARGET, agree),
+        Row(f"{batch}, peak MB", *peaks, TARGET, agree),
     ]
 
 
-def step(pipe: Connection) -> tuple[float, float, float]:
+def ask_for_step(pipe: Connection) -> Step:
     pipe.send(True)
     return pipe.recv()
-
-
-def row(measure: str, mine: float, peers: float) -> list[object]:
-    verdict = "met" if mine / peers <= TARGET else "missed"
-    return [measure, mine, peers, mine / peers, f"{TARGET}, {verdict}"]
 
 
 def main() -> None:
@@ -114,11 +113,15 @@ def main() -> None:
         rows = [
             each
             for shape, repeats in REPEATS.items()
-            for each in race(Path(folder), shape, repeats)
+            for each in compare(Path(folder), shape, repeats)
         ]
-    print(f"{DISTILGPT2}, rank {RANK}, {torch.get_num_threads()} threads\n")
-    header = ["training step", "reference", "PEFT", "ratio", "target"]
-    print(tabulate(rows, header, "github", floatfmt=".3f"))
+    report(
+        f"A step of LoRA of rank {RANK} on {DISTILGPT2}, "
+        f"on {torch.get_num_threads()} threads",
+        "PEFT",
+        rows,
+        f"They agree if the losses are within {TOLERANCE} at every step.",
+    )
 
 
 if __name__ == "__main__":
