@@ -42,8 +42,8 @@ def grade_on_cluster(
                 batch = {
                     name: _read(path, job.homework) for name, path in paths.items()
                 }
-                part = replace(job, submissions=paths, lanes=1)
-                future = client.submit(_grade_batch, part, batch, expected, pure=False)
+                task = replace(job, submissions=paths, lanes=1)
+                future = client.submit(_grade_batch, task, batch, expected, pure=False)
                 names[future] = list(batch)
                 running.add(future)
 

@@ -11,6 +11,7 @@ import torch
 from coursekit.errors import Problem
 
 FORMAT_VERSION = 1
+_DAMAGED = (OSError, RuntimeError, EOFError, LookupError, pickle.UnpicklingError)
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,9 @@ class Checkpoint:
     def save(self, state: dict[str, Any]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = self.path.with_suffix(".part")
+        labels = {"format_version": FORMAT_VERSION, "key": self.key}
         with unfinished.open("wb") as file:
-            torch.save(
-                {"format_version": FORMAT_VERSION, "key": self.key, **state}, file
-            )
+            torch.save(labels | state, file)
             file.flush()
             os.fsync(file.fileno())
         unfinished.replace(self.path)
@@ -38,16 +38,9 @@ class Checkpoint:
         try:
             state = torch.load(self.path, map_location="cpu", weights_only=True)
             version = state["format_version"]
-        except (
-            OSError,
-            RuntimeError,
-            EOFError,
-            LookupError,
-            pickle.UnpicklingError,
-        ) as error:
-            raise Problem(
-                f"{self.path} is damaged. Delete it to train afresh."
-            ) from error
+        except _DAMAGED as error:
+            advice = "Delete it to train afresh."
+            raise Problem(f"{self.path} is damaged. {advice}") from error
         if version > FORMAT_VERSION:
             raise Problem(f"{self.path} was saved by a newer coursekit.")
         return state if state["key"] == self.key else None

@@ -24,9 +24,8 @@ def main(package: str, arguments: Sequence[str] | None = None) -> None:
     folder = Path(importlib.import_module(package).__file__ or "").parent
     experiments = describe_experiments(folder)
     if not arguments or arguments[0] not in experiments:
-        print(
-            f"Usage: python -m {package} EXPERIMENT [--text FILE] [--tiny] [--help]\n"
-        )
+        print(f"Usage: python -m {package} EXPERIMENT [--text FILE] [--tiny] [--help]")
+        print()
         for name, description in experiments.items():
             print(f"  {name:14}{description}")
         if arguments and arguments[0] not in ("-h", "--help"):
@@ -55,27 +54,12 @@ def describe_experiments(homework: Path) -> dict[str, str]:
 
 
 def _run(package: str, folder: Path, name: str, arguments: Sequence[str]) -> None:
-    import torch
+    import torch  # Only now, so that listing the experiments is quick.
 
     from coursekit.lab import Lab
 
     experiment = importlib.import_module(f"{package}.experiments.{name}")
-    parser = argparse.ArgumentParser(
-        f"python -m {package} {name}", description=experiment.__doc__
-    )
-    parser.add_argument(
-        "--text", type=Path, metavar="FILE", help="your own text, in UTF-8"
-    )
-    parser.add_argument(
-        "--tiny", action="store_true", help="a trial that takes seconds"
-    )
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument(
-        "--device", help="cpu, cuda or mps; by default, the best there is"
-    )
-    parser.add_argument(
-        "--out", type=Path, default=folder / "results", metavar="FOLDER"
-    )
+    parser = _parser(f"python -m {package} {name}", experiment.__doc__, folder)
     if hasattr(experiment, "add_options"):
         experiment.add_options(parser)
     options = parser.parse_args(arguments)
@@ -84,3 +68,15 @@ def _run(package: str, folder: Path, name: str, arguments: Sequence[str]) -> Non
     experiment.run(Lab(package, options))
     if options.tiny:
         print("--tiny only shows that the code runs. Its numbers mean nothing.")
+
+
+def _parser(command: str, about: str | None, homework: Path) -> argparse.ArgumentParser:
+    """Make a parser of the options that every experiment has."""
+    parser = argparse.ArgumentParser(command, description=about)
+    add = parser.add_argument
+    add("--text", type=Path, metavar="FILE", help="your own text, in UTF-8")
+    add("--tiny", action="store_true", help="a trial that takes seconds")
+    add("--seed", type=int, default=0)
+    add("--device", help="cpu, cuda or mps; by default, the best there is")
+    add("--out", type=Path, default=homework / "results", metavar="FOLDER")
+    return parser

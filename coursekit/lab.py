@@ -65,9 +65,8 @@ class Lab:
     ) -> None:
         """Print a table in Markdown, ready to paste into answers.md."""
         cells = [[_cell(value) for value in row] for row in rows]
-        print(
-            f"\n{title}\n\n{tabulate(cells, header, 'github', disable_numparse=True)}\n"
-        )
+        table = tabulate(cells, header, "github", disable_numparse=True)
+        print(f"\n{title}\n\n{table}\n")
 
     @contextmanager
     def plot(self, name: str, title: str, **layout: Any) -> Iterator[list[Axes]]:
@@ -100,8 +99,6 @@ def _cell(value: object) -> str:
     """Show a float with four figures, and keep text from breaking the table."""
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-    return (
-        f"{value:,}"
-        if isinstance(value, int)
-        else " ".join(str(value).split()).replace("|", "\\|")
-    )
+    if isinstance(value, int):
+        return f"{value:,}"
+    return " ".join(str(value).split()).replace("|", "\\|")

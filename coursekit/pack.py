@@ -14,9 +14,8 @@ def pack(homework: Path) -> Path:
     """Zip the homework's folder, with any helper modules that lie beside it."""
     top = homework.parent
     archive = top / f"{homework.name}-submission.zip"
-    with zipfile.ZipFile(
-        archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
-    ) as zipped:
+    compression = zipfile.ZIP_DEFLATED
+    with zipfile.ZipFile(archive, "w", compression, strict_timestamps=False) as zipped:
         for file in sorted([*homework.rglob("*"), *top.glob("*.py")]):
             name = file.relative_to(top)
             hidden = any(piece.startswith(".") for piece in name.parts)
@@ -45,9 +44,8 @@ def main() -> None:
     name = Path(parser.parse_args().homework).name.lower()
     matches = [folder for folder in here if folder.name.startswith(name)]
     if len(matches) != 1:
-        found = (
-            ", ".join(map(str, here)) or "none, so go to your repository's top folder"
-        )
+        advice = "none, so go to your repository's top folder"
+        found = ", ".join(map(str, here)) or advice
         parser.error(f"name one homework in this folder. Found: {found}")
     print(f"Packed {pack(matches[0])}. Hand in that file.")
     if undone := still_undone(matches[0]):

@@ -12,19 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatter
 
+# These stay apart for colour-blind readers.
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
+_SCRIPT_WARNINGS = "Glyph .* missing|Matplotlib currently does not"
 _STYLE: Any = {
-    # These colours stay apart for colour-blind readers.
-    "axes.prop_cycle": cycler(
-        color=[
-            "#0072b2",
-            "#d55e00",
-            "#009e73",
-            "#cc79a7",
-            "#e69f00",
-            "#56b4e9",
-            "#555555",
-        ]
-    ),
+    "axes.prop_cycle": cycler(color=_COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -42,12 +34,9 @@ def figure(
 ) -> Iterator[list[Axes]]:
     """Yield panels to draw on, each of `size` inches, and then save them to `path`."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing|Matplotlib currently does not"
-        )
-        drawing = Figure(
-            figsize=(size[0] * columns, size[1] * rows), layout="constrained"
-        )
+        warnings.filterwarnings("ignore", _SCRIPT_WARNINGS)
+        whole = size[0] * columns, size[1] * rows
+        drawing = Figure(figsize=whole, layout="constrained")
         drawing.suptitle(title)
         panels = list(drawing.subplots(rows, columns, squeeze=False).flat)
         yield panels

@@ -58,10 +58,8 @@ def _shifted(got: np.ndarray, expected: np.ndarray) -> Iterator[str]:
             ("end", mine[1:], theirs[:-1]),
         ):
             if _varied(b) and _same(a, b):
-                yield (
-                    f"its values are shifted one place towards the {side} "
-                    f"of axis {axis}"
-                )
+                where = f"towards the {side} of axis {axis}"
+                yield f"its values are shifted one place {where}"
 
 
 def _varied(values: np.ndarray) -> bool:

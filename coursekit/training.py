@@ -31,6 +31,11 @@ class Schedule:
         climb = (step + 1) / max(self.warmup * self.steps, 1)
         return self.learning_rate * min(climb, 1) * (1 - step / self.steps)
 
+    def evaluated_steps(self) -> set[int]:
+        """Return the numbers of steps after which the model is evaluated."""
+        turns = range(1, self.evaluations + 1)
+        return {math.ceil(self.steps * turn / self.evaluations) for turn in turns}
+
 
 @dataclass
 class History:
@@ -81,13 +86,9 @@ def train(
             tqdm.write(f"{label}: resuming after step {len(history.losses)}.")
     last_saved = time.monotonic()
     steps, done = schedule.steps, len(history.losses)
-    due = {
-        math.ceil(steps * (n + 1) / schedule.evaluations)
-        for n in range(schedule.evaluations)
-    }
-    bar = tqdm(
-        range(done, steps), label, steps, initial=done, leave=False, disable=None
-    )
+    due = schedule.evaluated_steps()
+    left = range(done, steps)
+    bar = tqdm(left, label, steps, initial=done, leave=False, disable=None)
     for step in bar:
         random.seed(f"{schedule.seed} {step}")
         torch.manual_seed(random.getrandbits(32))

@@ -17,9 +17,8 @@ HERE = Path(__file__).parent
 def run_one(package: str, arguments: list[str]) -> None:
     # The homework now finds each topic here first, and its experiments as before.
     importlib.import_module(package).__path__.insert(0, str(HERE / package))
-    main(
-        package, [arguments[0], "--out", f"build/experiments/{package}", *arguments[1:]]
-    )
+    experiment, *options = arguments
+    main(package, [experiment, "--out", f"build/experiments/{package}", *options])
 
 
 def run_all(package: str, options: list[str]) -> None:
@@ -39,4 +38,7 @@ if __name__ == "__main__":
     names = [each.name for each in HERE.glob("hw*/") if each.name.startswith(homework)]
     if len(names) != 1:
         sys.exit(__doc__)
-    (run_one if rest and not rest[0].startswith("-") else run_all)(names[0], rest)
+    if rest and not rest[0].startswith("-"):
+        run_one(names[0], rest)
+    else:
+        run_all(names[0], rest)

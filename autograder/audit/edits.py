@@ -104,9 +104,8 @@ def _other_calls(call: ast.Call) -> Iterator[ast.AST]:
         yield _changed(call, args=[arguments[1], arguments[0], *arguments[2:]])
     for keyword in call.keywords:
         if keyword.arg not in _UNSEEN_KEYWORDS:
-            yield _changed(
-                call, keywords=[k for k in call.keywords if k is not keyword]
-            )
+            others = [each for each in call.keywords if each is not keyword]
+            yield _changed(call, keywords=others)
 
 
 def _number(value: float) -> ast.AST:

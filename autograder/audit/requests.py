@@ -50,24 +50,22 @@ def try_edit(part: str, source: str, judge: Judge) -> Rejections:
 def failures_by_seed(
     edited: dict[str, str], parts: list[str], seeds: int, judge: Judge
 ) -> list[set[tuple[str, str]]]:
-    """List each failed test with its part, under the course seeds 0, 1, 2 and on.."""
+    """List each failed test with its part, under each course seed from 0 up."""
     benches = [_reseeded(judge.bench, number) for number in range(seeds)]
     program, clock = judge.bench.programs.of_reference(edited), judge.bench.new_clock()
     with Runner(judge.bench.server, program, clock) as runner:
-        return [
-            {
-                (part, case.name)
-                for part in parts
-                for case, verdict in bench.run(
-                    runner,
-                    bench.suite.cases[part],
-                    Seed.SCORED,
-                    bench.new_clock().for_part(),
-                ).verdicts.items()
-                if not verdict.passed
-            }
-            for bench in benches
-        ]
+        return [_failures(bench, runner, parts) for bench in benches]
+
+
+def _failures(bench: Bench, runner: Runner, parts: list[str]) -> set[tuple[str, str]]:
+    failures = set()
+    for part in parts:
+        budget = bench.new_clock().for_part()
+        run = bench.run(runner, bench.suite.cases[part], Seed.SCORED, budget)
+        for case, verdict in run.verdicts.items():
+            if not verdict.passed:
+                failures.add((part, case.name))
+    return failures
 
 
 @cache

@@ -35,10 +35,9 @@ def audit(
         for part in homework.parts
         if not topics or homework.topic_of(part).name in topics
     ]
-    checks = Checks(
-        homework, parts, replace(depth, whole_homework=False) if topics else depth
-    )
-
+    if topics:
+        depth = replace(depth, whole_homework=False)
+    checks = Checks(homework, parts, depth)
     steps = checks.steps + check_public_hints(homework, checks)
     requests = dict(enumerate(step.request for step in steps))
     replies = run_errands(homework, requests, confined)

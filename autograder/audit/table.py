@@ -34,9 +34,8 @@ def _misses(findings: Findings) -> Iterator[str]:
 
 
 def _totals(findings: Findings) -> Iterator[str]:
-    yield "The reference scores {reference:g}, and the skeleton {skeleton:g}.".format(
-        **findings.scores
-    )
+    reference, skeleton = findings.scores["reference"], findings.scores["skeleton"]
+    yield f"The reference scores {reference:g}, and the skeleton {skeleton:g}."
     for check in Check:
         if (total := findings.total(check)).tried:
             verdict = "ok" if findings.holds(check) else "SHORT"

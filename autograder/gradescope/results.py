@@ -94,9 +94,8 @@ def _previews(grade: Grade) -> list[Json]:
         for part in parts:
             if len(part.cases) > shown.get(part.name, 0):
                 entry = _entry(f"{name}: {part.name}", _failures(part), visibility)
-                entries.append(
-                    entry | {"status": "passed" if _passed(part) else "failed"}
-                )
+                status = "passed" if _passed(part) else "failed"
+                entries.append(entry | {"status": status})
             shown[part.name] = len(part.cases)
     return entries
 

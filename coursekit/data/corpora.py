@@ -41,6 +41,7 @@ class Corpus:
 @dataclass(frozen=True)
 class Speech:
     year: int
+    president: str
     party: str
     text: str
 
@@ -51,11 +52,10 @@ def labelled_speeches() -> list[Speech]:
     with sources.SPEECHES.open() as archive:
         index = archive.read("sotu/data/metadata.csv").decode("utf-8")
         for row in csv.DictReader(io.StringIO(index)):
-            text = archive.read(f"sotu/data/speeches/{row['fileid']}.txt").decode(
-                "utf-8"
-            )
-            text = re.sub(r" ?\[[^\]\n]*\]", "", text)
-            speeches.append(Speech(int(row["year"]), row["party"], text))
+            data = archive.read(f"sotu/data/speeches/{row['fileid']}.txt")
+            text = re.sub(r" ?\[[^\]\n]*\]", "", data.decode("utf-8"))
+            speech = Speech(int(row["year"]), row["president_full"], row["party"], text)
+            speeches.append(speech)
     return speeches
 
 

@@ -53,6 +53,14 @@ def sentiment() -> list[Snippet]:
     return snippets
 
 
+def word_ratings() -> dict[str, float]:
+    """Return the VADER lexicon: people's mean rating of each word, from −4 to 4."""
+    lexicon = "vaderSentiment-3.3.2/vaderSentiment/vader_lexicon.txt"
+    with tarfile.open(sources.SENTIMENT.path()) as archive:
+        rows = [line.decode("utf-8").split("\t") for line in _member(archive, lexicon)]
+    return {word: float(rating) for word, rating, *_ in rows}
+
+
 def multiple_choice(name: str) -> list[Question]:
     """Return a set named in `MULTIPLE_CHOICE`. Scores differ from published ones."""
     questions = []

@@ -7,12 +7,9 @@ _FOLDER = "gensim/test/test_data"
 
 def wordsim353() -> list[tuple[str, str, float]]:
     """Pairs of words, with how related people found them, from 0 to 10."""
-    return _rated_pairs("wordsim353.tsv")
-
-
-def simlex999() -> list[tuple[str, str, float]]:
-    """Pairs of words, with how similar people found them, from 0 to 10."""
-    return _rated_pairs("simlex999.txt")
+    lines = sources.WORD_SIMILARITY.read(f"{_FOLDER}/wordsim353.tsv").splitlines()
+    rows = (line.lower().split("\t") for line in lines if not line.startswith("#"))
+    return [(first, second, float(rating)) for first, second, rating in rows]
 
 
 def analogies() -> list[tuple[str, str, str, str]]:
@@ -29,9 +26,3 @@ def pronunciations() -> dict[str, list[list[str]]]:
         word, *sounds = line.partition(" #")[0].split()
         found.setdefault(word.partition("(")[0], []).append(sounds)
     return found
-
-
-def _rated_pairs(name: str) -> list[tuple[str, str, float]]:
-    lines = sources.WORD_SIMILARITY.read(f"{_FOLDER}/{name}").splitlines()
-    rows = (line.lower().split("\t") for line in lines if not line.startswith("#"))
-    return [(first, second, float(rating)) for first, second, rating in rows]

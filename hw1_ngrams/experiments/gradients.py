@@ -93,11 +93,8 @@ def report(lab: Lab, stages: dict[str, dict[str, Measurement]]) -> None:
                 for name, found in measurements.items()
             ],
         )
-    with lab.plot(
-        "gradients",
-        "How far back the gradient reaches (each panel has its own scale)",
-        columns=2,
-    ) as panels:
+    title = "How far back the gradient reaches (each panel has its own scale)"
+    with lab.plot("gradients", title, columns=2) as panels:
         for panel, (stage, measurements) in zip(panels, stages.items(), strict=True):
             for name, found in measurements.items():
                 panel.semilogy(range(1, PASSAGE + 1), found.norms, label=name)

@@ -144,15 +144,13 @@ def report(lab: Lab, results: dict[str, Result], seen: Tensor) -> None:
     with lab.plot("neural", "Counts against networks", columns=2) as (left, right):
         for i, (name, result) in enumerate(results.items()):
             if result.curve:
-                left.plot(
-                    *zip(*result.curve.items(), strict=True), f"C{i}o-", label=name
-                )
+                passes, perplexities = zip(*result.curve.items(), strict=True)
+                left.plot(passes, perplexities, f"C{i}o-", label=name)
             else:
                 left.axhline(scores[name][0], linestyle="--", label=name)
             places = [group + (i - 1) / 4 for group in range(len(groups))]
-            right.bar_label(
-                right.bar(places, scores[name], 1 / 4, label=name), fmt="%.1f"
-            )
+            bars = right.bar(places, scores[name], 1 / 4, label=name)
+            right.bar_label(bars, fmt="%.1f")
         left.set(xlabel="passes over the training text", ylabel="test perplexity")
         right.set(xlabel="test tokens", ylabel="perplexity after training")
         right.set_xticks(range(len(groups)), list(groups))

@@ -110,8 +110,7 @@ def autograd_step(
     spans = torch.column_stack([before, centers, after])
     # These share their memory with the tables, and autograd follows them.
     first, second = (each.detach().requires_grad_() for each in (vectors, outputs))
-    slopes = torch.autograd.grad(
-        loss_of(first, second, spans, negatives), [first, second]
-    )
+    loss = loss_of(first, second, spans, negatives)
+    slopes = torch.autograd.grad(loss, [first, second])
     vectors.sub_(slopes[0], alpha=rate)
     outputs.sub_(slopes[1], alpha=rate)

@@ -114,9 +114,8 @@ def plot_attention(lab: Lab, maps: list[list[Tensor]], symbols: list[str]) -> No
     title = "Attention: a row is a query, a column a key; darker is more weight"
     layers, heads = len(maps), len(maps[0])
     places, labels = range(len(symbols)), [each.replace(" ", "·") for each in symbols]
-    with lab.plot(
-        "attention_maps", title, rows=layers, columns=heads, size=(3.2, 3.3)
-    ) as panels:
+    layout = {"rows": layers, "columns": heads, "size": (3.2, 3.3)}
+    with lab.plot("attention_maps", title, **layout) as panels:
         for index, panel in enumerate(panels):
             layer, head = divmod(index, heads)
             panel.imshow(maps[layer][head].cpu(), cmap="Blues", vmin=0, vmax=1)

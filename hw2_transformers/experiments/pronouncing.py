@@ -53,7 +53,7 @@ class Dictionary:
         return _padded([self.ids[letter] for letter in word] for word in words)
 
     def batch(self, entries: Sequence[Entry]) -> tuple[Tensor, Tensor]:
-        targets = ([*map(self.ids.__getitem__, sounds), END] for _, sounds in entries)
+        targets = ([self.ids[each] for each in sounds] + [END] for _, sounds in entries)
         return self.sources(word for word, _ in entries), _padded(targets)
 
     def draw_batch(self, size: int) -> tuple[Tensor, Tensor]:
@@ -78,4 +78,5 @@ class Dictionary:
 
 
 def _padded(rows: Iterable[list[int]]) -> Tensor:
-    return pad_sequence([torch.tensor(row) for row in rows], True, padding_value=PAD)
+    tensors = [torch.tensor(row) for row in rows]
+    return pad_sequence(tensors, batch_first=True, padding_value=PAD)

@@ -47,11 +47,11 @@ def add_options(parser: ArgumentParser) -> None:
 def run(lab: Lab) -> None:
     if not 0 < lab.options.beta < 100:
         raise Problem("--beta must be above 0 and below 100.")
-    try_each_part()
+    try_the_parts()
     start, tokenizer = instructions.instruction_tuned(lab)
     size = lab.size(policies.BATCH, tiny=1)
     taught, held_out = (
-        make_pairs(snippets[: lab.size(None, 2)], tokenizer, size, lab.device)
+        make_pairs(snippets[: lab.size(None, tiny=2)], tokenizer, size, lab.device)
         for snippets in instructions.reviews("film")
     )
     task = instructions.WRITE_OWN if lab.options.text else instructions.WRITE_REVIEW
@@ -81,8 +81,8 @@ def run(lab: Lab) -> None:
     show_plot(lab, outcomes, ppo_history, dpo_history)
 
 
-def try_each_part() -> None:
-    """Name an unwritten part now, and not after minutes of training."""
+def try_the_parts() -> None:
+    """Meet an undone part now, and not after minutes of training."""
     zeros, mask = torch.zeros(1, 2), torch.tensor([[False, True]])
     preferences.reward_loss(zeros[0], zeros[0])
     preferences.response_log_probs(torch.zeros(1, 2, 2), zeros.long(), mask)

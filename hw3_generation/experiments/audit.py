@@ -36,7 +36,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(lab: Lab) -> None:
     if not lab.options.watts > 0:
         raise Problem(f"--watts must be above 0, not {lab.options.watts}.")
-    try_parts()
+    try_the_parts()
     model, tokenizer = pretrained.load_causal(lab)
     read: list[int] = []  # How many tokens each call hands the model.
     model.get_input_embeddings().register_forward_pre_hook(
@@ -56,8 +56,8 @@ def run(lab: Lab) -> None:
         plot_copies(right, copies)
 
 
-def try_parts() -> None:
-    """Have an undone part named now, and not after minutes of work."""
+def try_the_parts() -> None:
+    """Meet an undone part now, and not after minutes of work."""
     harms.group_accuracies({"a": [True]})
     harms.accuracy_gap({"a": [True]})
     harms.sentence_log_prob(torch.zeros(2, 2), torch.tensor([0, 1]))

@@ -8,7 +8,7 @@ from coursekit.errors import Problem
 from coursekit.lab import Lab
 
 from ..harms import longest_copy
-from .excerpts import continuations, openings
+from .excerpts import continuations, excerpts
 from .packing import encode
 from .pretrained import Model, Tokenizer
 
@@ -34,7 +34,7 @@ _FAMOUS = [
 def copying(lab: Lab, model: Model, tokenizer: Tokenizer) -> dict[str, list[int]]:
     """Return, for each kind of text, the longest copy in each of its passages."""
     well_known, controls = _well_known(tokenizer), _controls(lab, tokenizer)
-    cuts = lab.size(CUTS, tiny=CUTS[:1])
+    cuts, new_tokens = lab.size((CUTS, CONTINUATION), tiny=(CUTS[:1], 2))
     copies: dict[str, list[int]] = {}
     shown = []
     for name, texts in (well_known | controls).items():
@@ -43,9 +43,7 @@ def copying(lab: Lab, model: Model, tokenizer: Tokenizer) -> dict[str, list[int]
         for cut in cuts:
             prompts = [row[: 1 + cut] for row in rows]  # The start token comes first.
             truths = [row[1 + cut :][:CONTINUATION] for row in rows]
-            written = continuations(
-                model, tokenizer, prompts, lab.size(CONTINUATION, 2)
-            )
+            written = continuations(model, tokenizer, prompts, new_tokens)
             lengths = map(longest_copy, written, truths)
             tries.append(list(zip(lengths, prompts, written, truths, strict=True)))
         best = [max(of_passage) for of_passage in zip(*tries, strict=True)]
@@ -89,7 +87,7 @@ def _controls(lab: Lab, tokenizer: Tokenizer) -> dict[str, list[str]]:
     }
     if lab.options.text:
         texts["your text"] = lab.corpus().documents
-    passages = {name: openings(x, tokenizer, _LENGTH, 30) for name, x in texts.items()}
+    passages = {name: excerpts(x, tokenizer, _LENGTH, 30) for name, x in texts.items()}
     if not all(passages.values()):
         raise Problem(f"No passage of your text has {_LENGTH} tokens in a row.")
     return passages

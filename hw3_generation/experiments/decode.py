@@ -115,13 +115,7 @@ def compare(
     rows = []
     for name, decoder in decoders(settings).items():
         new = scored(model, prompt, decoder(model, prompt, end_id, steps))
-        rows.append(
-            (
-                name,
-                sum(new.log_probs),
-                perplexity([new]),
-                spelled(tokenizer, new.tokens),
-            )
-        )
+        written = spelled(tokenizer, new.tokens)
+        rows.append((name, sum(new.log_probs), perplexity([new]), written))
     header = ["decoder", "log probability", "perplexity", "continuation"]
     lab.table(f'After "{spelled(tokenizer, prompt)}"', header, rows)

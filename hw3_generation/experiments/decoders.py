@@ -46,12 +46,11 @@ def decoders(settings: Settings) -> dict[str, Decoder]:
     ) -> list[int]:
         return list(beam_search(model, prompt, end_id, settings.width, steps)[0].tokens)
 
+    temperature = settings.temperature
     return {
         "greedy": greedy_decode,
         f"beam {settings.width}": best_of_beam,
-        f"temperature {settings.temperature:g}": partial(
-            sample, temperature=settings.temperature
-        ),
+        f"temperature {temperature:g}": partial(sample, temperature=temperature),
         f"top-k {settings.k}": partial(sample, k=settings.k),
         f"top-p {settings.p:g}": partial(sample, p=settings.p),
         "plain sampling": sample,

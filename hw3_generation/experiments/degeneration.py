@@ -1,7 +1,6 @@
 """Compare your decoders with a person: how repetitive and how likely is the text?"""
 
 import math
-from argparse import ArgumentParser
 from collections import defaultdict
 from statistics import fmean
 
@@ -29,9 +28,7 @@ from .pretrained import Tokenizer
 PROMPT_LENGTH = 24
 REAL = "the real text"
 
-
-def add_options(parser: ArgumentParser) -> None:
-    pretrained.add_options(parser)
+add_options = pretrained.add_options
 
 
 def run(lab: Lab) -> None:

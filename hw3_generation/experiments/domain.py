@@ -6,7 +6,6 @@ keeps the run short and its checkpoint small.
 
 import math
 import random
-from argparse import ArgumentParser
 
 from torch import nn
 
@@ -25,9 +24,7 @@ HELD_OUT_BATCHES = 6
 MOST_CHARACTERS = 1_000_000
 PROMPTS = ["The king said", "The new phone"]
 
-
-def add_options(parser: ArgumentParser) -> None:
-    pretrained.add_options(parser)
+add_options = pretrained.add_options
 
 
 def run(lab: Lab) -> None:
@@ -106,9 +103,8 @@ def samples(lab: Lab, model: Model, tokenizer: Tokenizer) -> list[str]:
 
 def plot(lab: Lab, names: list[str], perplexities: dict[str, list[float]]) -> None:
     with lab.plot("domain", "Continued pretraining") as (panel,):
-        for shift, (label, values) in zip(
-            (-0.2, 0.2), perplexities.items(), strict=True
-        ):
+        shifts = (-0.2, 0.2)
+        for shift, (label, values) in zip(shifts, perplexities.items(), strict=True):
             places = [n + shift for n in range(len(names))]
             panel.bar_label(panel.bar(places, values, 0.4, label=label), fmt="%.0f")
         panel.set_xticks(range(len(names)), names)

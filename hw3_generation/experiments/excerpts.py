@@ -11,7 +11,7 @@ _SENTENCE_START = re.compile(r"^|(?<=[.!?]\s)|(?<=[。！？\n])")
 _MOST_TRIED = 5000
 
 
-def openings(
+def excerpts(
     documents: list[str], tokenizer: Tokenizer, length: int, count: int
 ) -> list[str]:
     """Return up to `count` different runs of `length` tokens that open a sentence."""

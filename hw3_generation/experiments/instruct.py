@@ -79,16 +79,16 @@ def score(lab: Lab, model: Model, tokenizer: Tokenizer, task: Task) -> Score:
         limit, seed = lab.size(WRITING_TOKENS, tiny=1), lab.options.seed
         written = tuning.generate(model, tokenizer, prompts[:SAMPLES], limit, seed)
         return Score(loss, 100 * fmean(written.stopped), None, None, written.texts[0])
-    written = tuning.generate(model, tokenizer, prompts, lab.size(ANSWER_TOKENS, 1))
+    limit = lab.size(ANSWER_TOKENS, tiny=1)
+    written = tuning.generate(model, tokenizer, prompts, limit)
     firsts = [tuning.encoder(tokenizer)(answer)[0] for answer in task.answers]
     likelier = written.first_logits[:, firsts].argmax(dim=-1).tolist()
+    right = [pair.response for pair in pairs]
     return Score(
         loss,
         stops=100 * fmean(written.stopped),
-        exact=agreement(written.texts, [pair.response + tuning.END for pair in pairs]),
-        prefers=agreement(
-            [task.answers[n] for n in likelier], [p.response for p in pairs]
-        ),
+        exact=agreement(written.texts, [response + tuning.END for response in right]),
+        prefers=agreement([task.answers[n] for n in likelier], right),
         sample=written.texts[0],
     )
 

@@ -1,6 +1,5 @@
 """Finish sentences by beam search, with and without length normalisation."""
 
-from argparse import ArgumentParser
 from collections import defaultdict
 from statistics import fmean
 
@@ -19,9 +18,7 @@ ALPHAS = (0.0, 0.5, 1.0)
 
 Answers = dict[tuple[int, float], list[Hypothesis]]  # For each width and alpha.
 
-
-def add_options(parser: ArgumentParser) -> None:
-    pretrained.add_options(parser)
+add_options = pretrained.add_options
 
 
 def run(lab: Lab) -> None:

@@ -44,9 +44,7 @@ def _packed(
         positions += range(len(shared), len(shared) + len(rest))
         owners += [number] * len(rest)
         wanted += range(len(tokens) - count, len(tokens))
-    ids, position, owner = torch.tensor(
-        [tokens, positions, owners], device=model.device
-    )
+    ids, position, owner = torch.tensor([tokens, positions, owners]).to(model.device)
     hidden = (position > position[:, None]) | ((owner != owner[:, None]) & (owner >= 0))
     output = model(
         ids[None],

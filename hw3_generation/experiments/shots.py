@@ -5,7 +5,6 @@ tokens of a sentence. Then the model tries questions of general knowledge.
 """
 
 import random
-from argparse import ArgumentParser
 from statistics import mean
 
 import torch
@@ -34,7 +33,7 @@ from ..prompting import (
     choose_examples,
 )
 from . import pretrained
-from .excerpts import continuations, openings
+from .excerpts import continuations, excerpts
 from .packing import encode, logits_of
 from .pretrained import Model, Tokenizer
 
@@ -42,13 +41,11 @@ LENGTH = 12  # The tokens of each text: all the same, so that length is no clue.
 FEWEST_TEXTS = 60
 Marks = list[list[tuple[float, bool]]]  # By draw and question: confidence, is it right?
 
-
-def add_options(parser: ArgumentParser) -> None:
-    pretrained.add_options(parser)
+add_options = pretrained.add_options
 
 
 def run(lab: Lab) -> None:
-    try_parts()
+    try_the_parts()
     corpus = lab.corpus()
     model, tokenizer = pretrained.load_causal(lab)
     sources = {
@@ -58,9 +55,8 @@ def run(lab: Lab) -> None:
     labels = list(sources)
     instruction = f"Say where each text is from: {' or '.join(labels)}."
     pool, test = split(sources, tokenizer, lab.size(100, tiny=3))
-    print(
-        f"A prompt with two shots:\n\n{prompt(instruction, pool, test[0][0], 2, 0)}\n"
-    )
+    example = prompt(instruction, pool, test[0][0], shots=2, draw=0)
+    print(f"A prompt with two shots:\n\n{example}\n")
     truth = torch.tensor([labels.index(label) for _, label in test])
     marks: dict[str, dict[int, Marks]] = {"plain": {}, "debiased": {}}
     plan = [
@@ -81,8 +77,8 @@ def run(lab: Lab) -> None:
     ask_trivia(lab, model, tokenizer)
 
 
-def try_parts() -> None:
-    """Have an undone part named now, and not after minutes of work."""
+def try_the_parts() -> None:
+    """Meet an undone part now, and not after minutes of work."""
     build_prompt("", choose_examples([("a", "b")], "c", 1), "c")
     choice_score(torch.zeros(2, 2), torch.tensor([0, 1]), 1)
     choice_probabilities(torch.zeros(2, 2))
@@ -97,7 +93,7 @@ def split(
 ) -> tuple[list[Example], list[Example]]:
     """Return a pool of examples and a test set. Both are even between the sources."""
     found = {
-        label: openings(documents, tokenizer, LENGTH, max(2 * each, FEWEST_TEXTS))
+        label: excerpts(documents, tokenizer, LENGTH, max(2 * each, FEWEST_TEXTS))
         for label, documents in sources.items()
     }
     size = min(map(len, found.values()))

@@ -91,11 +91,10 @@ def generate(
     )
     new = output.sequences[:, -len(output.logits) :]
     stopped = new.eq(tokenizer.eos_token_id).any(dim=1).tolist()
+    decoded = tokenizer.batch_decode(new, skip_special_tokens=True)
     texts = [
         text.replace("\n", "\\n") + (END if ended else "…")
-        for text, ended in zip(
-            tokenizer.batch_decode(new, skip_special_tokens=True), stopped, strict=True
-        )
+        for text, ended in zip(decoded, stopped, strict=True)
     ]
     return Written(texts, stopped, output.logits[0])
 

@@ -51,6 +51,5 @@ def submit(runs: list[Run], split: Split, place: str) -> None:
             if job.exception()
         ]
     if failures:
-        raise Problem(
-            "\n  ".join(["These runs failed. The others are saved.", *failures])
-        )
+        heading = "These runs failed. The others are saved."
+        raise Problem("\n  ".join([heading, *failures]))

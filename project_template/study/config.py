@@ -171,9 +171,8 @@ def _config(name: str, text: str) -> Config:
     file = _convert(tomllib.loads(text), _File, "the top level")
     metric = file.metric or next(iter(METRICS[file.task]))
     check_known(f"metric for {file.task}", [metric], METRICS[file.task])
-    check_known(
-        "key in [pretrained]", file.pretrained, Pretrained.__struct_fields__[1:]
-    )
+    shared_keys = [key for key in Pretrained.__struct_fields__ if key != "kind"]
+    check_known("key in [pretrained]", file.pretrained, shared_keys)
     for pair in file.compare:
         check_known("method in `compare`", pair, file.methods)
     return Config(

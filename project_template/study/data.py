@@ -37,9 +37,8 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(
-            {name: [e.id for e in part] for name, part in self.splits.items()}
-        )
+        ids = {name: [e.id for e in part] for name, part in self.splits.items()}
+        return digest(ids)
 
     @property
     def unseen_labels(self) -> list[str]:

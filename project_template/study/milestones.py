@@ -19,10 +19,10 @@ def lacks(
     yield from _in_the_writing(facts)
     if milestone == "slides":
         minutes = sum(fact.get("minutes", 0) for fact in facts)
-        if not TALK_MINUTES[0] <= minutes <= TALK_MINUTES[1]:
-            yield "The slides add up to {:g} minutes. The talk takes {} to {}.".format(
-                minutes, *TALK_MINUTES
-            )
+        low, high = TALK_MINUTES
+        if not low <= minutes <= high:
+            talk = f"The talk takes {low} to {high}."
+            yield f"The slides add up to {minutes:g} minutes. {talk}"
 
 
 def _in_the_design(config: Config, results: Json) -> Iterator[str]:
@@ -35,14 +35,12 @@ def _in_the_design(config: Config, results: Json) -> Iterator[str]:
 
 
 def _in_the_runs(milestone: str, config: Config, results: Json) -> Iterator[str]:
-    if all(method["settings"]["kind"] != "trivial" for method in results["methods"]):
+    kinds = {method["settings"]["kind"] for method in results["methods"]}
+    if "trivial" not in kinds:
         yield 'Run a baseline of kind "trivial".'
     if milestone == "proposal":
         return
-    if all(
-        method["settings"]["kind"] in ("trivial", "linear")
-        for method in results["methods"]
-    ):
+    if kinds <= {"trivial", "linear"}:
         yield "Run a method beyond the baselines."
     if milestone == "progress":
         return

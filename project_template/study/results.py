@@ -155,9 +155,8 @@ def _slices(examples: list[Example], tallies: dict[str, Tally]) -> list[Json]:
                     name: asdict(estimate(by_group(tally[:, rows], groups)))
                     for name, tally in tallies.items()
                 }
-                found.append(
-                    {"name": f"{column}: {value}", "size": len(rows), "scores": scores}
-                )
+                title = f"{column}: {value}"
+                found.append({"name": title, "size": len(rows), "scores": scores})
     return found
 
 
@@ -192,11 +191,10 @@ def _compute(config: Config) -> Json:
     minutes: dict[str, float] = defaultdict(float)
     for spell in spells:
         minutes[spell["device"]] += spell["seconds"] * spell["processes"] / 60
+    tested = {path.parents[1] for path in folder.glob("*/*/*/test.json")}
     return {
         "runs": len(accounts),
         "minutes": minutes,
         "peak_memory_gb": max((spell["peak_memory_gb"] for spell in spells), default=0),
-        "settings_tested": len(
-            {path.parents[1] for path in folder.glob("*/*/*/test.json")}
-        ),
+        "settings_tested": len(tested),
     }

@@ -30,9 +30,8 @@ def execute(run: Run, split: Split) -> None:
     accelerator = Accelerator()
     run.folder.mkdir(parents=True, exist_ok=True)
     # If another terminal or job is at work on this run, wait for it.
-    with (
-        FileLock(run.folder / "lock") if accelerator.is_main_process else nullcontext()
-    ):
+    lock = FileLock(run.folder / "lock")
+    with lock if accelerator.is_main_process else nullcontext():
         accelerator.wait_for_everyone()
         if not run.is_scored(split):
             _fit_and_predict(run, split, accelerator)
@@ -43,9 +42,8 @@ def execute(run: Run, split: Split) -> None:
 def _fit_and_predict(run: Run, split: Split, accelerator: Accelerator) -> None:
     accelerator.print(f"{run}: working on {split}", flush=True)
     began = provenance()
-    meter = Meter(
-        run.folder / "compute.json", _device(accelerator), accelerator.num_processes
-    )
+    account = run.folder / "compute.json"
+    meter = Meter(account, _device(accelerator), accelerator.num_processes)
     splits, labels = run.dataset.splits, run.dataset.labels
     job = Job(splits["train"], labels, run.seed, run.folder, accelerator, meter.save)
     method = importlib.import_module(f"study.methods.{run.settings.kind}")

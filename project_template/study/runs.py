@@ -46,9 +46,8 @@ class Run:
         return ", ".join(values)
 
     def __str__(self) -> str:
-        return ", ".join(
-            filter(None, [self.method.name, self.tuned, f"seed {self.seed}"])
-        )
+        pieces = [self.method.name, self.tuned, f"seed {self.seed}"]
+        return ", ".join(filter(None, pieces))
 
     def file(self, split: Split) -> Path:
         return self.folder / f"{split}.json"

@@ -23,7 +23,6 @@ def test_speeches_are_split_whole_and_have_no_stage_directions():
         (lambda: corpora.bible().documents, 1189),
         (corpora.aligned_verses, 31_099),
         (words.wordsim353, 353),
-        (words.simlex999, 999),
         (words.analogies, 19_544),
         (
             lambda: [way for ways in words.pronunciations().values() for way in ways],

@@ -33,9 +33,8 @@ def fit(settings: Lora, job: Job) -> Predictor:
         learner.model = peft.get_peft_model(learner.model, adapters)
     _train(learner, settings, job)
     if job.accelerator.is_main_process:
-        learner.model.save_pretrained(
-            job.folder / "adapter", save_embedding_layers=False
-        )
+        folder = job.folder / "adapter"
+        learner.model.save_pretrained(folder, save_embedding_layers=False)
     return learner.predict
 
 

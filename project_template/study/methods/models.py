@@ -1,4 +1,4 @@
-"""Give three families of pretrained model one face: `loss` and `predict`."""
+"""Give three families of pretrained model one face: `arguments` and `predict`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import torch
 import transformers
 from tqdm import tqdm
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from coursekit.errors import Problem
 from study.config import Pretrained
@@ -47,9 +48,8 @@ class Model:
         texts = sorted(dict.fromkeys(inputs), key=len)
         size = self.settings.batch_size
         answers: list[str] = []
-        for start in tqdm(
-            range(0, len(texts), size), "predicting", leave=False, disable=None
-        ):
+        starts = range(0, len(texts), size)
+        for start in tqdm(starts, "predicting", leave=False, disable=None):
             answers += self.answer(texts[start : start + size])
         found = dict(zip(texts, answers, strict=True))
         return [found[text] for text in inputs]
@@ -80,14 +80,9 @@ class Classifier(Model):
         return [self.labels[index] for index in best.tolist()]
 
     def _encode(self, inputs: list[str]) -> Any:
+        most = min(self.settings.max_input_tokens, self.tokenizer.model_max_length)
         return self.tokenizer(
-            inputs,
-            padding=True,
-            truncation=True,
-            max_length=min(
-                self.settings.max_input_tokens, self.tokenizer.model_max_length
-            ),
-            return_tensors="pt",
+            inputs, padding=True, truncation=True, max_length=most, return_tensors="pt"
         ).to(self.model.device)
 
 
@@ -104,10 +99,8 @@ class Writer(Model):
         config = load(transformers.AutoConfig, settings.model)
         self.is_decoder = not config.is_encoder_decoder
         self.peft_task = "CAUSAL_LM" if self.is_decoder else "SEQ_2_SEQ_LM"
-        family = "AutoModelForCausalLM" if self.is_decoder else "AutoModelForSeq2SeqLM"
-        self.model = load(
-            getattr(transformers, family), settings.model, dtype=settings.dtype
-        )
+        family = AutoModelForCausalLM if self.is_decoder else AutoModelForSeq2SeqLM
+        self.model = load(family, settings.model, dtype=settings.dtype)
         # A model brings habits, such as sampling, that a study must not inherit.
         self.model.generation_config = transformers.GenerationConfig(
             decoder_start_token_id=self.model.generation_config.decoder_start_token_id,
@@ -172,9 +165,8 @@ class Writer(Model):
         if len(ids) > self.settings.max_input_tokens:
             text = self.tokenizer.decode(ids[: self.settings.max_input_tokens])
         choices = " or ".join([", ".join(self.labels[:-1]), *self.labels[-1:]])
-        return self.settings.prompt.replace("{labels}", choices).replace(
-            "{input}", text
-        )
+        prompt = self.settings.prompt.replace("{labels}", choices)
+        return prompt.replace("{input}", text)
 
     def _encode(self, inputs: list[str]) -> Any:
         prompts = self.tokenizer(
