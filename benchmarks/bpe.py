@@ -22,7 +22,7 @@ from solutions.hw2_transformers.bpe import END_OF_WORD
 MERGES = 8000
 ROUNDS = 3
 TARGETS = {"subword-nmt": 1 / 4, "tokenizers": 1.5}
-LEAST_SHARED = 0.8
+LEAST_SHARED = 0.9
 
 Merges = Sequence[Sequence[str]]
 
@@ -76,8 +76,8 @@ def main() -> None:
         f"Median seconds to learn {MERGES:,} BPE merges on {len(text.split()):,} words",
         "the peer",
         rows,
-        f"Of our tokens, {' and '.join(shares)}. They treat ties and the ends of\n"
-        f"words in their own ways, so {LEAST_SHARED:.0%} counts as agreeing.",
+        f"Of our tokens, {' and '.join(shares)}.\nThey treat ties and the ends of "
+        f"words in their own ways, so {LEAST_SHARED:.0%} is enough.",
     )
 
 

@@ -14,7 +14,7 @@ ORDER, MIN_COUNT, DISCOUNT = 3, 2, 0.75
 PEER_TOKENS = 100  # NLTK would need hours for the whole test set.
 FIT_TARGET, SCORE_TARGET = 1 / 8, 1 / 1000
 # NLTK also counts n-grams of padding alone, which moves its probabilities a little.
-TOLERANCE = 0.01
+TOLERANCE = 0.001
 
 Text = list[list[str]]
 
@@ -69,7 +69,7 @@ def main() -> None:
             Row("microseconds to score a token", *microseconds, SCORE_TARGET, agree),
         ],
         f"The probabilities of {len(chances)} held-out tokens differ by at most "
-        f"{gap:.2%}, and {TOLERANCE:.0%} is allowed.",
+        f"{gap:.3%}, and {TOLERANCE:.1%} is allowed.",
     )
 
 
