@@ -81,7 +81,7 @@ def test_the_hidden_tests_go_by_all_of_the_behaviour(course, tmp_path):
 @pytest.fixture(scope="module")
 def public_tests(course, tmp_path_factory):
     release = tmp_path_factory.mktemp("release")
-    write_release(course, release)
+    write_release(course, release, solved=True)
 
     def run(part, body, *options):
         source = with_body(VECTORS, part, body)
@@ -99,7 +99,7 @@ def test_the_public_tests_name_a_mistake_but_not_its_effects(public_tests):
     # Scale.forward calls normalize, which fails too, but only the cause is named.
     assert printed.count(f"Fix {NORM} first.") == 2
     assert "Each value is 0.2 times what it should be." in printed
-    assert printed.count("once only") == 3 and "4 failed" in printed
+    assert printed.count("once only") == 3 and "3 failed" in printed
 
 
 def test_a_loop_in_a_test_that_was_left_out_does_not_hang_the_run(public_tests):
