@@ -12,14 +12,17 @@ from autograder.errors import AutograderError
 from autograder.grading.grades import Grade
 from autograder.grading.pool import Job, grade_all
 from autograder.intake.classes import Stray
-from autograder.reports.arrivals import Arrivals, Download, arriving, free_names
+from autograder.reports.arrivals import Arrivals, Download, staging
 from autograder.reports.atomic import only_writer
 from autograder.reports.fingerprint import graded_with
-from autograder.reports.folder import MARKS, OutputFolder, read_register
+from autograder.reports.folder import OutputFolder
+from autograder.reports.layout import MARKS
 from autograder.reports.moves import Move
-from autograder.reports.register import with_roster
+from autograder.reports.register import read_register, with_roster
 from autograder.reports.rows import Row
-from autograder.reports.summaries import write_summaries
+from autograder.reports.singles import free_names, list_singles
+from autograder.reports.stored import Listing, Register
+from autograder.reports.summaries import prepared_meanwhile, write_summaries
 from autograder.reports.uploads import left_out
 from autograder.sandbox.environment import usable_cores
 
@@ -80,15 +83,11 @@ def run(
         before = read_register(job.out, job.homework)
         if download:
             before = with_roster(before, download.roster is not None)
-        with arriving(job, download, before, grader.fingerprint) as new:
-            folder = OutputFolder(
-                job.out,
-                job.homework,
-                before,
-                new.register,
-                grader,
-            )
-            graded = _grade(job, new, folder, on_progress)
+        with staging(job.out):
+            new = _arrivals(job, download, before, grader.fingerprint)
+            folder = OutputFolder(job.out, job.homework, before, new.register, grader)
+            secrets = _secrets(download, new)
+            graded = _grade(replace(job, secrets=secrets), new, folder, on_progress)
         rows = list(folder.rows())
         uploads = write_summaries(rows, folder.register, job.homework, job.out)
         moves = folder.finish(rows)
@@ -108,6 +107,25 @@ def run(
     )
 
 
+def _arrivals(
+    job: Job, download: Download | None, register: Register, fingerprint: str
+) -> Arrivals:
+    if download is None:
+        return list_singles(job, register, fingerprint)
+    # One submission should not wait for every platform's reader to be imported.
+    from autograder.reports.downloads import list_download
+
+    return list_download(download, job, register, fingerprint)
+
+
+def _secrets(download: Download | None, new: Arrivals) -> tuple[Path, ...]:
+    """List what the run was given, and any earlier work that lies apart from that."""
+    given = download.paths if download else []
+    covered = [new.out, *given]
+    apart = (p for p in new.paths.values() if not any(map(p.is_relative_to, covered)))
+    return (*given, *apart, new.out / MARKS)
+
+
 def _grade(
     job: Job, new: Arrivals, folder: OutputFolder, on_progress: OnProgress
 ) -> int:
@@ -117,33 +135,45 @@ def _grade(
         for each in new.listings
         if not each.problem and not folder.has_grade(each)
     }
-    job = replace(
-        job,
-        submissions={name: new.paths[name] for name in stale},
-        secrets=(*new.secrets, job.out / MARKS),
-    )
-    try:
-        if stale:
-            on_progress(0, len(stale))
-            with closing(_grades(job)) as grades:
-                for done, (name, grade) in enumerate(grades, start=1):
-                    # Only now is it certain that the sandbox will not refuse to start.
-                    folder.begin()
-                    new.keep_uploads()
-                    new.keep(stale[name], job.homework)
-                    folder.add(stale[name], grade)
-                    on_progress(done, len(stale))
-    except KeyboardInterrupt:
-        if folder.begun:  # So that the gradebook agrees with each results.json.
-            write_summaries(list(folder.rows()), folder.register, job.homework, job.out)
-        raise
-    folder.begin()
-    new.keep_uploads()
+    if stale:
+        paths = {name: new.paths[name] for name in stale}
+        _store_grades(replace(job, submissions=paths), stale, new, folder, on_progress)
+    else:
+        _begin(new, folder)
     # Work that is unchanged may have come in another kind of export.
     for listing in new.listings:
         if listing.path and not (job.out / listing.path).exists():
             new.keep(listing, job.homework)
     return len(stale)
+
+
+def _store_grades(
+    job: Job,
+    stale: dict[str, Listing],
+    new: Arrivals,
+    folder: OutputFolder,
+    on_progress: OnProgress,
+) -> None:
+    has_begun = False
+    try:
+        on_progress(0, len(stale))
+        with prepared_meanwhile(), closing(_grades(job)) as grades:
+            for done, (name, grade) in enumerate(grades, start=1):
+                if not has_begun:  # Only now is it certain that the sandbox starts.
+                    _begin(new, folder)
+                    has_begun = True
+                new.keep(stale[name], job.homework)
+                folder.add(stale[name], grade)
+                on_progress(done, len(stale))
+    except KeyboardInterrupt:
+        if has_begun:  # So that the gradebook agrees with each results.json.
+            write_summaries(list(folder.rows()), folder.register, job.homework, job.out)
+        raise
+
+
+def _begin(new: Arrivals, folder: OutputFolder) -> None:
+    folder.begin()
+    new.keep_uploads()
 
 
 def _grades(job: Job) -> Generator[tuple[str, Grade], None, None]:

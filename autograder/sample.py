@@ -20,8 +20,8 @@ from autograder.course.questions import load_questions
 from autograder.course.settings import Late, Status
 from autograder.course.solution_blocks import undo, with_body, without_markers
 from autograder.reports.arrivals import Download
-from autograder.reports.folder import MARKS
 from autograder.reports.gradebook import Cell, as_csv
+from autograder.reports.layout import MARKS
 from autograder.reports.marks import STUDENT
 from coursekit.answers import PLACEHOLDER, QUESTION
 

@@ -16,7 +16,7 @@ from autograder.errors import ConfinementError
 from autograder.grading.pool import Job
 from autograder.jobs import Outcome
 from autograder.reports.arrivals import Download
-from autograder.reports.folder import GRADEBOOK, MARKS, REPORT
+from autograder.reports.layout import GRADEBOOK, MARKS, REPORT
 from autograder.reports.marks import HOW_TO_REVIEW
 from autograder.reports.moves import Move
 from autograder.reports.rows import Row, printable

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from autograder.errors import AutograderError, NotGraded
 from autograder.intake.claims import Claim
-from autograder.intake.classes import Class, HandIn, Platform, Stray, Student
-from autograder.intake.download import Item, contents, is_bundle, open_download
-from autograder.intake.matching import Match, match_all, merged
-from autograder.intake.names import is_python, unique_names
-from autograder.intake.platforms import brightspace, canvas, folders, gradescope, moodle
-from autograder.intake.rosters import Roster, read_roster
+from autograder.intake.classes import Class, HandIn, Platform, Stray
+from autograder.intake.download import Item, open_download
+from autograder.intake.names import unique_names
+from autograder.intake.owners import with_owners
+from autograder.intake.platforms import brightspace, canvas
+from autograder.intake.recognition import recognise
+from autograder.intake.rosters import read_roster
 from autograder.intake.staging import (
     attempt_digests,
     bytes_to_copy,
@@ -25,18 +26,10 @@ from autograder.intake.staging import (
 MAX_HAND_INS = 5_000
 MAX_COPIED_GB = 40  # 20 MB for each of 2,000 students.
 _LONGEST_NAME = 120  # In bytes. A file system allows 255.
-_READERS = {
-    Platform.GRADESCOPE: gradescope.read,
-    Platform.MOODLE: moodle.read,
-    Platform.BRIGHTSPACE: brightspace.read,
-    Platform.CANVAS: canvas.read,  # Last, since its pattern is the loosest.
-}
 _ADDED_UP = {
     Platform.BRIGHTSPACE: brightspace.claim_of,
     Platform.CANVAS: canvas.claim_of,
 }
-_FOLDERS_IN_A_SUBMISSION = 5
-_OF_ONE_SUBMISSION = {"coursekit", "tests", "experiments", "answers.md"}
 
 
 def read_class(
@@ -51,7 +44,7 @@ def read_class(
     """
     listed = read_roster(roster) if roster else None
     with open_download(export) as top:
-        platform, claims, rest = _recognise(top, export)
+        platform, claims, rest = recognise(top, export)
         _check_limits(claims, export)
         _tell_apart(claims)
         earlier, hand_ins = {each.source: each for each in held}, []
@@ -68,68 +61,7 @@ def read_class(
     read = Class(
         platform, tuple(hand_ins), unmatched=strays, held=tuple(earlier.values())
     )
-    return _with_roster(read, listed) if listed else read
-
-
-def _recognise(top: Item, export: Path) -> tuple[Platform, list[Claim], list[Item]]:
-    items, beside = _sorted_out(top)
-    while not (found := _on_a_platform(items)) and (inner := _wrapper(top, items)):
-        beside += [item for item in items if item is not inner]
-        top, (items, outside) = inner, _sorted_out(inner)
-        beside += outside
-    if not found and _is_one_submission(items):
-        raise AutograderError(
-            f"{export} looks like one submission, not a class. Leave out --class."
-        )
-    platform, claims, rest = found or (Platform.FOLDERS, *folders.read(items))
-    if not claims:
-        raise AutograderError(
-            f"{export} holds no submission. It should hold a folder or zip for each "
-            "student, or be a download from Gradescope, Canvas, Moodle or Brightspace."
-        )
-    return platform, claims, [*beside, *rest]
-
-
-def _sorted_out(folder: Item) -> tuple[list[Item], list[Item]]:
-    """Return what a folder holds, and apart from that the paths that lead outside."""
-    items = contents(folder)
-    inside = [item for item in items if item.name != ".."]
-    return inside, [item for item in items if item.name == ".."]
-
-
-def _on_a_platform(
-    items: list[Item],
-) -> tuple[Platform, list[Claim], list[Item]] | None:
-    for platform, read in _READERS.items():
-        claims, rest = read(items)
-        if claims and len(claims) >= sum(map(is_bundle, rest)):
-            return platform, claims, rest
-    return None
-
-
-def _wrapper(top: Item, items: list[Item]) -> Item | None:
-    """Find the one folder that zipping or unzipping put around the class."""
-    bundles = list(filter(is_bundle, items))
-    if len(bundles) != 1 or not bundles[0].is_folder or bundles[0].is_link:
-        return None
-    (folder,) = bundles
-    inside, _ = _sorted_out(folder)
-    if _on_a_platform(inside):
-        return folder
-    if _is_one_submission(inside):
-        return None
-    count = sum(map(is_bundle, inside))
-    if count > 1 or (count and folder.name == top.name) or _wrapper(folder, inside):
-        return folder
-    return None
-
-
-def _is_one_submission(items: list[Item]) -> bool:
-    names = [item.name for item in items]
-    bundles = sum(map(is_bundle, items))
-    if _OF_ONE_SUBMISSION.intersection(names) and bundles <= _FOLDERS_IN_A_SUBMISSION:
-        return True
-    return sum(map(is_python, names)) > bundles
+    return with_owners(read, listed) if listed else read
 
 
 def _check_limits(claims: list[Claim], export: Path) -> None:
@@ -214,44 +146,3 @@ def _why_stray(item: Item, platform: Platform) -> str:
     if platform == Platform.FOLDERS:
         return "It is not a folder or a zip, so it was not graded."
     return f"It is not named as {platform} names a hand-in, so it was not graded."
-
-
-def _with_roster(read: Class, roster: Roster) -> Class:
-    found = match_all(read.hand_ins, read.held, roster)
-    matched = [
-        _matched(hand_in, matches, roster)
-        for hand_in, matches in zip([*read.hand_ins, *read.held], found, strict=True)
-    ]
-    hand_ins = matched[: len(read.hand_ins)]
-    seen = {row for matches in found for match in matches for row in match.rows}
-    doubts = [Stray(each.name, each.unmatched) for each in hand_ins if each.unmatched]
-    return Class(
-        platform=read.platform,
-        hand_ins=tuple(hand_ins),
-        missing=tuple(
-            each.student for row, each in enumerate(roster.enrolled) if row not in seen
-        ),
-        unmatched=(*doubts, *read.unmatched),
-        roster_columns=roster.columns,
-        held=tuple(matched[len(hand_ins) :]),
-    )
-
-
-def _matched(hand_in: HandIn, matches: list[Match], roster: Roster) -> HandIn:
-    students: list[Student] = []
-    times = []
-    for match in matches:
-        enrolled = [roster.enrolled[row] for row in match.rows]
-        times += [each.time for each in enrolled if each.time]
-        if not enrolled:
-            students.append(replace(match.person, unmatched=True))
-        elif match.is_group:  # The download's id is the group's, or one member's.
-            students += [each.student for each in enrolled]
-        else:
-            students.append(merged(enrolled[0].student, match.person))
-    return replace(
-        hand_in,
-        students=tuple(students),
-        listed_time=None if hand_in.time else next(iter(times), None),
-        unmatched=" ".join(match.doubt for match in matches if match.doubt),
-    )

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from autograder.errors import NotGraded
 from autograder.intake.names import is_python
@@ -174,10 +174,8 @@ class _Reader:
             with open_() as stream:
                 self.files.kept[path] = stream.read(size)
         elif self._to_digest(path):
-            digest = hashlib.sha256()
             with open_() as stream:
-                while block := stream.read(2**16):
-                    digest.update(block)
+                digest = hashlib.file_digest(cast(io.BufferedIOBase, stream), "sha256")
             self.files.digests[path] = digest.digest()
 
 

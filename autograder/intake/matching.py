@@ -29,7 +29,7 @@ def match_all(
 ) -> list[list[Match]]:
     """Return the matches of each hand-in: the download's, then those held from before.
 
-    A row is in two of them only if both are surely that student's, from two downloads.
+    A row is in two of them only if both are surely that student's.
     """
     hand_ins = [*new, *held]
     platforms = {each.platform for each in hand_ins}
@@ -63,21 +63,18 @@ def match_all(
 
 
 def _contests(other: Match, match: Match, together: bool) -> bool:
-    if other is match:
+    # One account's two hand-ins are both surely its own, and the later will count.
+    if other is match or (other.person == match.person and match.person.identifiers):
         return False
     if match.by_name:
         return together or other.person != match.person
     return together and not other.by_name
 
 
-def merged(enrolled: Student, person: Student) -> Student:
-    """Complete the roster's facts with the download's."""
-    facts = {}
-    for kind in ("name", *IDENTIFIERS):
-        ours, theirs = getattr(enrolled, kind), getattr(person, kind)
-        lost_zeros = theirs.startswith("0") and theirs.lstrip("0") == ours
-        facts[kind] = theirs if lost_zeros or not ours else ours
-    return replace(enrolled, **facts)
+def identities(student: Student) -> list[tuple[str, str]]:
+    """A name is no identity: two students can share one."""
+    values = {kind: id_key(getattr(student, kind)) for kind in IDENTIFIERS}
+    return [(kind, value) for kind, value in values.items() if value]
 
 
 def ids_differ(one: Student, other: Student) -> bool:

@@ -86,6 +86,11 @@ def some(names: Sequence[str], most: int = 10, between: str = ", ") -> str:
     return between.join([*names[:most], *more])
 
 
+def as_utf8(name: str) -> str:
+    """Spell out the bytes of a file's name that are not UTF-8."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def _name(path: Path) -> str:
     name = path.name if path.name not in ("", "..") else path.resolve().name
     name = re.sub(r"\.zip$", "", name, flags=re.I)

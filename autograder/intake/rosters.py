@@ -26,7 +26,8 @@ _COLUMNS = {
     "section": ["Section", "Sections", "Section name"],
     "group": ["Group", "group_name", "Team"],
     "submission": ["Submission", "Folder"],
-    "time": ["Submitted", "Last modified (submission)"],
+    "time": ["Submitted"],
+    "moodle_time": ["Last modified (submission)"],
     "role": ["Role"],
 }
 # Canvas adds the first three.
@@ -41,7 +42,8 @@ class Enrolled:
     last_name_first: str = ""  # As Canvas spells it in a file's name.
     group: str = ""
     submission: str = ""  # The hand-in that staff say is theirs.
-    time: datetime | None = None
+    time: datetime | None = None  # As staff typed it.
+    moodle_time: datetime | None = None  # It says nothing of work that came by email.
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,7 @@ def _enrolled(line: Line, columns: dict[str, list[str]]) -> Enrolled | None:
         group=facts["group"],
         submission=facts["submission"],
         time=_time(facts["time"], line),
+        moodle_time=_time(facts["moodle_time"], line),
     )
 
 

@@ -1,4 +1,4 @@
-"""Read a CSV file as spreadsheets save it: rosters, marks and extensions."""
+"""Read a CSV file as spreadsheets save it: rosters and marks."""
 
 import csv
 import io
@@ -7,13 +7,13 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, zip_longest
 from pathlib import Path
 
-import charset_normalizer
-
 from autograder.errors import AutograderError
 from autograder.intake.names import some
+from autograder.intake.text import as_text
 
 MAX_SHEET_MB = 20
 _SEPARATORS = ",;\t|"
@@ -67,6 +67,7 @@ def listed(problems: list[str], most: int = 20) -> str:
     return some(problems, most, between="\n")
 
 
+@lru_cache(maxsize=1024)  # Every cell is looked up by its column's.
 def heading(text: str) -> str:
     """Reduce a column's name to what no way of typing it changes.
 
@@ -100,16 +101,6 @@ def read_sheet(path: Path, expected: Iterable[str]) -> Sheet:
         if key in known and keys.count(key) > 1:
             raise SheetError(f'{path} has two columns named "{name}". Keep one.')
     return Sheet(tuple(header), tuple(_lines(path, keys, rows)))
-
-
-def as_text(data: bytes) -> str | None:
-    """Decode a file in one of the encodings that Excel and Notepad save."""
-    readings = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf")
-    )
-    # The library's own ranking can take a √ in UTF-8 for three Western letters.
-    best = min(readings, key=lambda each: each.encoding == "cp1252", default=None)
-    return None if best is None else str(best)
 
 
 def _text(path: Path) -> str:

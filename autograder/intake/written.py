@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from autograder.course.homework import Homework
 from autograder.errors import NotGraded
 from autograder.intake.files import MAX_KEPT_MB, Files, read_files
 from autograder.intake.names import DOCUMENTS, OTHER_FORMS
-from autograder.intake.sheets import as_text
+from autograder.intake.text import as_text
 from coursekit.answers import PLACEHOLDER
 
 MAX_ANSWER = 20_000  # Characters.
@@ -17,6 +18,7 @@ MAX_ANSWERS_MB = 1
 MAX_PLOTS = 40
 _PICTURES = {".png": b"\x89PNG", ".jpg": b"\xff\xd8\xff", ".jpeg": b"\xff\xd8\xff"}
 _TEXTS = {".md", ".markdown", ".txt"}
+_HEADING = re.compile(r" {0,3}(?:(#+) *+\**|\**)([\w-]++)\**( ?\([^)]*\))?")
 _MARKER = re.compile(r"^<!-- (topic: [\w ]+|end topic) -->$", re.M)
 
 
@@ -34,6 +36,11 @@ def is_written_work(path: PurePosixPath) -> bool:
 def may_be_work(path: PurePosixPath) -> bool:
     """Tell if staff may need to open a file that is not Python."""
     return is_written_work(path) or path.suffix.lower() in OTHER_FORMS
+
+
+def plot_stem(plot: PurePosixPath) -> str:
+    """Return what an answer calls a plot, less any number that an LMS added."""
+    return re.sub(r"-\d+$", "", plot.stem)
 
 
 def read_written(submission: Path, homework: Homework) -> WrittenWork:
@@ -64,6 +71,11 @@ def prompts(homework: Homework) -> dict[str, str]:
 def questions_in(file: Path) -> dict[str, str]:
     """Split one of the course's own files at its questions' headings."""
     text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
+    return _questions(text)
+
+
+@lru_cache  # Each hand-in is read beside the same questions.
+def _questions(text: str) -> dict[str, str]:
     return sections(text, re.findall(r"^### ([\w-]+) \(", text, re.M))
 
 
@@ -77,10 +89,11 @@ def sections(text: str, names: list[str]) -> dict[str, str]:
     found: dict[str, list[str]] = defaultdict(list)
     lines: list[str] = []
     for line in _MARKER.sub("", "\n".join(text.splitlines())).split("\n"):
-        heading = re.match(r" {0,3}(?:(#+) *+\**|\**)([\w-]++)\**( ?\([^)]*\))?", line)
-        rest = line[heading.end() :].strip("*#: ") if heading else ""
-        if heading and heading[2].lower() in known and (heading[1] or not rest):
-            lines = found[known[heading[2].lower()]]
+        heading = _HEADING.match(line)
+        name = heading and known.get(heading[2].lower())
+        rest = line[heading.end() :].strip("*#: ") if heading and name else ""
+        if heading and name and (heading[1] or not rest):
+            lines = found[name]
             lines += [rest] if rest else []
         else:
             lines.append(line)
@@ -116,10 +129,9 @@ def _answers(files: Files, asked: dict[str, str], notes: list[str]) -> dict[str,
 
 def _without_prompt(text: str, prompt: str) -> str:
     """Drop the question, even if an editor wrapped it anew. A changed one stays."""
-    words = text.split(maxsplit=len(prompt.split()))
-    if words[: len(prompt.split())] == prompt.split():
-        return "".join(words[len(prompt.split()) :])
-    return text
+    asked = prompt.split()
+    words = text.split(maxsplit=len(asked))
+    return "".join(words[len(asked) :]) if words[: len(asked)] == asked else text
 
 
 def _joined(versions: dict[str, PurePosixPath]) -> str:

@@ -9,9 +9,8 @@ from msgspec import Struct
 
 from autograder.intake.written import WrittenWork
 from autograder.reports.atomic import write_whole
+from autograder.reports.layout import ANSWERS, PLOTS
 from autograder.reports.rows import Row, printable
-
-_ANSWERS, _PLOTS = "answers.json", "plots"
 
 
 class Answers(Struct):
@@ -21,15 +20,15 @@ class Answers(Struct):
 
 
 def keep_answers(work: WrittenWork, folder: Path) -> None:
-    shutil.rmtree(folder / _PLOTS, ignore_errors=True)
+    shutil.rmtree(folder / PLOTS, ignore_errors=True)
     plots = []
     for number, (path, data) in enumerate(work.plots.items(), start=1):
         stem = re.sub(r"[^\w-]", "_", path.stem, flags=re.ASCII)[-60:]
-        plots.append(f"{_PLOTS}/{number}-{stem}{path.suffix.lower()}")
+        plots.append(f"{PLOTS}/{number}-{stem}{path.suffix.lower()}")
         write_whole(folder / plots[-1], data)
     answers = {name: _encodable(text) for name, text in work.answers.items()}
     kept = Answers(answers, plots, list(map(printable, work.notes)))
-    write_whole(folder / _ANSWERS, msgspec.json.encode(kept))
+    write_whole(folder / ANSWERS, msgspec.json.encode(kept))
 
 
 def answers_of(row: Row) -> Answers:
@@ -37,7 +36,7 @@ def answers_of(row: Row) -> Answers:
     if row.folder is None or not row.path:  # Any on disk are of earlier work.
         return Answers()
     try:
-        return msgspec.json.decode((row.folder / _ANSWERS).read_bytes(), type=Answers)
+        return msgspec.json.decode((row.folder / ANSWERS).read_bytes(), type=Answers)
     except (FileNotFoundError, msgspec.DecodeError):
         return Answers(notes=["Its answers have not been read. Open the submission."])
 

@@ -1,5 +1,7 @@
 """Tie each of staff's entries to the work that it was made for."""
 
+from datetime import UTC, datetime
+
 from msgspec.structs import replace
 
 from autograder.course.homework import Homework
@@ -11,7 +13,7 @@ from autograder.reports.stored import Entry, Listing, Reported
 
 
 def with_entries(
-    seat: Seat, marks: Marks, before: Records, homework: Homework
+    seat: Seat, marks: Marks, due: datetime | None, before: Records, homework: Homework
 ) -> Reported:
     """Record a student's work and entries.
 
@@ -29,18 +31,25 @@ def with_entries(
     entries = {}
     for column, value in marks.numbers.items():
         earlier = (each.entries[column] for each in records if column in each.entries)
-        new = Entry(value, _subject(column, shown, homework))
+        since = _counted_from(column, value, due)
+        new = Entry(value, _subject(column, shown, homework), since)
         entries[column] = next((each for each in earlier if each.value == value), new)
     return replace(now, entries=entries)
 
 
-def outdated(record: Reported, homework: Homework) -> set[str]:
-    """Return the columns whose entries were made for other work than the present."""
+def outdated(record: Reported, due: datetime | None, homework: Homework) -> set[str]:
+    """Return the columns whose entries were for other work, or another due date."""
     return {
         column
         for column, entry in record.entries.items()
         if entry.made_for != _subject(column, record, homework)
+        or entry.due not in (None, _counted_from(column, entry.value, due))
     }
+
+
+def _counted_from(column: str, value: float, due: datetime | None) -> datetime | None:
+    """An extension changes how many days late work was, but not a waiver."""
+    return due.astimezone(UTC) if due and column == DAYS_LATE and value else None
 
 
 def _subject(column: str, record: Reported, homework: Homework) -> str:

@@ -1,6 +1,8 @@
 """From raw scores to final ones, by way of staff's marks and the late policy."""
 
 from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
 
 from autograder.course.homework import Homework
 from autograder.course.late import Penalty, penalty_for
@@ -9,19 +11,23 @@ from autograder.course.questions import load_questions
 from autograder.reports import lateness
 from autograder.reports.marks import DAYS_LATE, OVERRIDE, Marks
 from autograder.reports.rows import Row
-from autograder.reports.seats import Seat, Seats
+from autograder.reports.seats import Seat
 
 
 class Finals:
     """All that staff have decided for a class. None of it needs a regrade."""
 
     def __init__(
-        self, seats: Seats, marks: dict[Seat, Marks], homework: Homework
+        self, marks: dict[Seat, Marks], due: dict[Seat, datetime], homework: Homework
     ) -> None:
         self._homework, self._settings = homework, homework.settings
         self._questions = [question.name for question in load_questions(homework)]
-        self._marks, self._points = marks, part_points(homework)
-        self._due, self.warnings = lateness.due_dates(seats, homework)
+        self._marks, self._due = marks, due
+
+    @cached_property
+    def _points(self) -> dict[str, float]:
+        """Only a part's override needs these, and reading the graders is slow."""
+        return part_points(self._homework)
 
     def completed(self, row: Row, seat: Seat) -> Row:
         """Fill in a row that has only what the grader found."""

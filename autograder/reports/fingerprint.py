@@ -126,11 +126,8 @@ def _digest_of_files(files: Iterable[Path], root: Path) -> str:
 
 
 def _digest_of_file(file: Path | str) -> str:
-    digest = hashlib.sha256()
     with open(file, "rb") as stream:
-        while block := stream.read(2**16):
-            digest.update(block)
-    return digest.hexdigest()
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def digest_of(value: object) -> str:

@@ -17,49 +17,19 @@ from autograder.reports.atomic import write_whole
 from autograder.reports.entries import outdated, with_entries
 from autograder.reports.finals import Finals
 from autograder.reports.fingerprint import GradedWith
-from autograder.reports.history import counted_attempt, present_attempt, with_attempt
-from autograder.reports.marks import Marks, blank_sheet, read_marks, share_within_groups
+from autograder.reports.groups import share_within_groups
+from autograder.reports.history import counted_grading, present_grading, with_grading
+from autograder.reports.lateness import due_dates
+from autograder.reports.layout import HISTORY, MARKS, REGISTER, RESULTS
+from autograder.reports.marks import Marks, blank_sheet, read_marks
 from autograder.reports.moves import Move, moves, with_scores
 from autograder.reports.records import Records
-from autograder.reports.register import without
 from autograder.reports.results import make_results
 from autograder.reports.rows import Row, make_row
 from autograder.reports.seats import Seats
-from autograder.reports.stored import (
-    Attempt,
-    History,
-    Listing,
-    Register,
-    load,
-    save,
-)
+from autograder.reports.stored import Grading, History, Listing, Register, load, save
 
-GRADEBOOK, REPORT = "grades.csv", "report.html"
-MARKS, REGISTER = "marks.csv", "class.json"
-UPLOAD, QUESTIONS = "upload", "questions"
-RESERVED = GRADEBOOK, REPORT, MARKS, REGISTER, UPLOAD, QUESTIONS
-_RESULTS, _HISTORY = "results.json", "history.json"
 _KEPT_HIGHER = "An earlier grade of the same code was higher, and counts."
-
-
-def read_register(path: Path, homework: Homework) -> Register:
-    """Read what a folder remembers, less the hand-ins whose folders were deleted."""
-    register = load(path / REGISTER, Register)
-    if register is None:
-        for file in path.glob(f"*/{_RESULTS}"):
-            if not file.with_name(_HISTORY).exists():
-                raise AutograderError(
-                    f"{file} is not a result of this autograder. "
-                    "Choose another folder for --out."
-                )
-        return Register(homework=homework.name)
-    if register.homework != homework.name:
-        raise AutograderError(
-            f"{path} holds the grades of {register.homework}. "
-            "Choose another folder for --out."
-        )
-    gone = [each for each in register.hand_ins if not (path / each.name).is_dir()]
-    return without(register, gone) if gone else register
 
 
 class OutputFolder:
@@ -78,38 +48,39 @@ class OutputFolder:
         graders.pop(grader.fingerprint, None)
         graders[grader.fingerprint] = grader
         self.register = structs.replace(after, graded_with=graders)
-        self.begun = False
         self._blank_marks = blank_sheet(Seats(before), homework)
         self._seats = Seats(self.register)
-        self._outdated = [
+        self._by_earlier_grader = [
             each
             for each in self.register.hand_ins
             if each.fingerprint != grader.fingerprint
         ]
         self._refuse_two_scales()
-        marks, self._unused = read_marks(path / MARKS, self._seats, homework)
+        due, unused_extensions = due_dates(self._seats, homework)
+        marks, unused_marks = read_marks(path / MARKS, self._seats, homework)
+        self._unused = [*unused_extensions, *unused_marks]
         self._before, self._records = Records(before.reported), []
         for seat in self._seats.all:
             entered = marks.get(seat, Marks())
-            self._records.append(with_entries(seat, entered, self._before, homework))
-            entered.outdated = outdated(self._records[-1], homework)
+            record = with_entries(seat, entered, due.get(seat), self._before, homework)
+            entered.outdated = outdated(record, due.get(seat), homework)
+            self._records.append(record)
         self._unlisted = [seat for seat in self._seats.all if seat not in marks]
-        share_within_groups(marks, self._seats, homework)
-        self._finals = Finals(self._seats, marks, homework)
+        share_within_groups(marks, self._seats, due, homework)
+        self._finals = Finals(marks, due, homework)
+        self._added: dict[str, Row] = {}
 
     def has_grade(self, listing: Listing) -> bool:
         """Tell if this very work has been graded by this very grader."""
         history = self._history(listing)
-        # The answers and the files that are kept are those of the latest attempt.
+        # The answers and the files that are kept are those of the latest grading.
         latest = history.attempts[0].submission if history.attempts else ""
         if not latest or latest != listing.submission:
             return False
-        return not present_attempt(history, listing).grade.not_graded
+        return not present_grading(history, listing).grade.not_graded
 
     def begin(self) -> None:
-        """Record the class, once. Marks are never written over once staff save any."""
-        if self.begun:
-            return
+        """Record the class. Marks are never written over once staff save any."""
         marks = self.path / MARKS
         if not os.path.lexists(marks) or marks.read_bytes() == self._blank_marks:
             write_whole(marks, blank_sheet(self._seats, self._homework), durable=True)
@@ -117,24 +88,25 @@ class OutputFolder:
         for listing in self.register.hand_ins:  # One with no folder counts as deleted.
             (self.path / listing.name).mkdir(exist_ok=True)
         save(self.path / REGISTER, self.register)
-        self.begun = True
 
     def add(self, listing: Listing, grade: Grade) -> None:
-        attempt = Attempt(
+        grading = Grading(
             listing.submission, listing.work.code, listing.fingerprint, grade
         )
-        history = with_attempt(self._history(listing), attempt)
-        save(self.path / listing.name / _HISTORY, history)
-        self._write_results(listing, history)
+        history = with_grading(self._history(listing), grading)
+        save(self.path / listing.name / HISTORY, history)
+        self._added[listing.name] = self._write_results(listing, history)
 
     def rows(self) -> Iterator[Row]:
         """Yield each student's row, and bring their results.json into step with it."""
-        row = None
+        shared = dict(self._added)
+        for listing in self.register.hand_ins:
+            if listing.name not in shared:
+                shared[listing.name] = self._write_results(
+                    listing, self._history(listing)
+                )
         for seat in self._seats.all:
-            if seat.listing is None:
-                row = Row(seat.student)
-            elif row is None or seat.student is seat.listing.students[0]:
-                row = self._write_results(seat.listing, self._history(seat.listing))
+            row = shared[seat.listing.name] if seat.listing else Row(seat.student)
             yield self._finals.completed(replace(row, student=seat.student), seat)
 
     def finish(self, rows: list[Row]) -> list[Move]:
@@ -146,9 +118,9 @@ class OutputFolder:
         return moves(self._before, rows)
 
     def warnings(self) -> list[str]:
-        warnings = [*self._finals.warnings, *self._unused]
-        if self._outdated:
-            names = some([each.name for each in self._outdated])
+        warnings = list(self._unused)
+        if self._by_earlier_grader:
+            names = some([each.name for each in self._by_earlier_grader])
             warnings.append(
                 f"Not in this run, so still graded by an earlier grader: {names}."
             )
@@ -158,24 +130,24 @@ class OutputFolder:
         return warnings
 
     def _history(self, listing: Listing) -> History:
-        return load(self.path / listing.name / _HISTORY, History) or History()
+        return load(self.path / listing.name / HISTORY, History) or History()
 
     def _write_results(self, listing: Listing, history: History) -> Row:
-        present = present_attempt(history, listing)
-        counted = counted_attempt(history, present, self._homework)
+        present = present_grading(history, listing)
+        counted = counted_grading(history, present, self._homework)
         results = make_results(counted.grade, self._homework, listing.source)
         data = msgspec.json.format(msgspec.json.encode(results)) + b"\n"
-        write_whole(self.path / listing.name / _RESULTS, data)
+        write_whole(self.path / listing.name / RESULTS, data)
         if counted is not present:
             listing = structs.replace(listing, notes=(*listing.notes, _KEPT_HIGHER))
         return make_row(listing, results, self.path)
 
     def _refuse_two_scales(self) -> None:
-        points = part_points(self._homework) if self._outdated else {}
-        for listing in self._outdated:
+        points = part_points(self._homework) if self._by_earlier_grader else {}
+        for listing in self._by_earlier_grader:
             worth = {
                 part.name: round(sum(case.max_score for case in part.cases), 2)
-                for part in present_attempt(self._history(listing), listing).grade.parts
+                for part in present_grading(self._history(listing), listing).grade.parts
             }
             if worth and worth != points:
                 raise AutograderError(

@@ -3,42 +3,42 @@
 from autograder.course.homework import Homework
 from autograder.grading.grades import Grade
 from autograder.reports.results import make_results
-from autograder.reports.stored import Attempt, History, Listing
+from autograder.reports.stored import Grading, History, Listing
 
 _NOT_YET = "The run stopped before its turn. The same command carries on."
 
 
-def present_attempt(history: History, listing: Listing) -> Attempt:
+def present_grading(history: History, listing: Listing) -> Grading:
     """Return what the listing's grader gave to the listing's work."""
     wanted = listing.submission, listing.fingerprint
-    for attempt in [] if listing.problem else history.attempts:
-        if (attempt.submission, attempt.fingerprint) == wanted:
-            return attempt
-    return Attempt("", "", "", Grade(not_graded=listing.problem or _NOT_YET))
+    for grading in [] if listing.problem else history.attempts:
+        if (grading.submission, grading.fingerprint) == wanted:
+            return grading
+    return Grading("", "", "", Grade(not_graded=listing.problem or _NOT_YET))
 
 
-def counted_attempt(history: History, present: Attempt, homework: Homework) -> Attempt:
-    """Return `present` or, if the settings say so, the best attempt on its code."""
+def counted_grading(history: History, present: Grading, homework: Homework) -> Grading:
+    """Return `present` or, if the settings say so, the best grading of its code."""
     if not (homework.own_settings.keep_higher_score and present.code):
         return present
     # A grade from before a topic was required is no measure of the same homework.
     rivals = [
-        attempt
-        for attempt in history.attempts
-        if attempt is not present
-        and attempt.code == present.code
-        and _parts(attempt.grade) == _parts(present.grade)
+        grading
+        for grading in history.attempts
+        if grading is not present
+        and grading.code == present.code
+        and _parts(grading.grade) == _parts(present.grade)
     ]
     if not rivals:
         return present
     return max(
         [present, *rivals],
-        key=lambda attempt: make_results(attempt.grade, homework, "").score or 0,
+        key=lambda grading: make_results(grading.grade, homework, "").score or 0,
     )
 
 
-def with_attempt(history: History, new: Attempt) -> History:
-    """Add `new`, and drop the attempts that tell nothing more than it does."""
+def with_grading(history: History, new: Grading) -> History:
+    """Add `new`, and drop the gradings that tell nothing more than it does."""
     earlier = [
         old
         for old in history.attempts

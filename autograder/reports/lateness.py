@@ -10,9 +10,9 @@ from autograder.errors import AutograderError
 from autograder.intake.classes import Platform
 from autograder.reports.seats import Seat, Seats, UnknownStudent
 from autograder.reports.stored import Listing
-from autograder.reports.versions import STALE_TIME
 
 ON_TIME = Penalty(0, 0)
+STALE_TIME = "Its files have changed, but the roster's time for it has not."
 _FURTHEST_ZONES = timezone(timedelta(hours=14)), timezone(timedelta(hours=-12))
 
 
@@ -48,7 +48,7 @@ def certain_penalty(
         on_time = listing.platform == Platform.CANVAS and not listing.marked_late
         return ON_TIME if on_time else None
     possible = {
-        penalty(each, due, settings) for each in _readings(listing.time, settings)
+        penalty(each, due, settings) for each in readings(listing.time, settings)
     }
     return possible.pop() if len(possible) == 1 else None
 
@@ -68,13 +68,13 @@ def why_uncertain(listing: Listing, settings: Settings) -> str:
 
 def on_course_clocks(time: datetime | None, settings: Settings) -> datetime | None:
     """Return a time as staff should read it: unchanged, unless it is one moment."""
-    if time is None or len(readings := _readings(time, settings)) > 1:
+    if time is None or len(moments := readings(time, settings)) > 1:
         return time
     zone = ZoneInfo(settings.time_zone) if settings.time_zone else time.tzinfo or UTC
-    return readings.pop().astimezone(zone)
+    return moments.pop().astimezone(zone)
 
 
-def _readings(time: datetime, settings: Settings) -> set[datetime]:
+def readings(time: datetime, settings: Settings) -> set[datetime]:
     """Return the earliest and the latest moment that `time` may mean."""
     if time.tzinfo:
         return {time}

@@ -134,24 +134,3 @@ def _number(line: Line, column: str, most: float) -> float:
             f"but must be {kind}from 0 to {most:g}."
         )
     return number
-
-
-def share_within_groups(
-    marks: dict[Seat, Marks], seats: Seats, homework: Homework
-) -> None:
-    """Fill a member's empty cell if all the others who have a number there agree."""
-    columns = [*(each.name for each in load_questions(homework)), DAYS_LATE]
-    groups: dict[str, list[Marks]] = {}
-    for seat in seats.all:
-        if seat.listing and len(seat.listing.students) > 1:
-            member = marks.setdefault(seat, Marks())
-            groups.setdefault(seat.listing.name, []).append(member)
-    for members in groups.values():
-        for column in columns:
-            given = {each.numbers[column] for each in members if column in each.numbers}
-            if len(given) == 1:
-                is_outdated = any(column in each.outdated for each in members)
-                for member in members:
-                    if is_outdated and column not in member.numbers:
-                        member.outdated.add(column)
-                    member.numbers[column] = min(given)

@@ -2,12 +2,11 @@
 
 import base64
 import hashlib
-import re
 import statistics
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
@@ -18,9 +17,10 @@ from autograder.course.questions import load_questions
 from autograder.intake.written import prompts, questions_in
 from autograder.reports import overview
 from autograder.reports.answers import answers_of, plot_name
-from autograder.reports.folder import QUESTIONS
+from autograder.reports.layout import QUESTIONS
+from autograder.reports.marking import answers_to, authors
 from autograder.reports.marks import HOW_TO_REVIEW
-from autograder.reports.rows import Row, printable
+from autograder.reports.rows import Row, as_points, printable
 from autograder.reports.seats import Seats
 from autograder.reports.stored import Register
 from autograder.reports.uploads import left_out
@@ -60,13 +60,9 @@ def question_pages(
     rows: list[Row], register: Register, homework: Homework
 ) -> Iterator[tuple[str, Iterator[bytes]]]:
     """Yield each page's name and content. `rows` are in the order of the marks."""
-    seats, asked = Seats(register), prompts(homework)
+    groups, asked = authors(rows, Seats(register)), prompts(homework)
     rubric = questions_in(homework.layout.solutions / homework.name / "rubric.md")
     questions = load_questions(homework)
-    hand_ins: dict[str, list[tuple[str, Row]]] = {}
-    for seat, row in zip(seats.all, rows, strict=True):
-        if row.handed_in:
-            hand_ins.setdefault(row.name, []).append((seats.label(seat), row))
     for question in questions:
         yield f"{question.name}.html", _render(
             "question.html",
@@ -77,8 +73,13 @@ def question_pages(
             rubric=rubric.get(
                 question.name, "`rubric.md` has nothing on this question."
             ),
-            hand_ins=hand_ins.values(),
+            answers=answers_to(question.name, asked[question.name], groups),
         )
+
+
+def compile_templates() -> None:
+    for name in _templates().list_templates(["html", "css"]):
+        _templates().get_template(name)
 
 
 def _render(template: str, **values: object) -> Iterator[bytes]:
@@ -95,12 +96,12 @@ def _templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
     markdown = MarkdownIt("js-default")  # It has tables, and escapes HTML.
     templates.globals |= {"answers_of": answers_of, "QUESTIONS": QUESTIONS}
-    templates.tests["mentioned_in"] = _is_mentioned
     templates.filters |= {
-        "points": lambda number: "" if number is None else f"{round(number, 2):g}",
+        "points": as_points,
         "printable": printable,
         "plot_name": plot_name,
         # These two are for staff's words only.
@@ -108,16 +109,3 @@ def _templates() -> Environment:
         "inline": lambda text: Markup(markdown.renderInline(text)),
     }
     return templates
-
-
-def _is_mentioned(plot: str, text: str) -> bool:
-    """Tell if a text names a plot, less any number that an LMS added."""
-    stem = _stem(plot)
-    return stem in text and bool(
-        re.search(rf"(?<!\w){re.escape(stem)}(\.(png|jpe?g)|`)", text)
-    )
-
-
-@lru_cache
-def _stem(plot: str) -> str:
-    return re.sub(r"-\d+$", "", PurePosixPath(plot_name(plot)).stem)

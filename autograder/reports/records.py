@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from autograder.intake.classes import Student
-from autograder.reports.register import identities
+from autograder.intake.matching import identities
 from autograder.reports.stored import Reported
 
 

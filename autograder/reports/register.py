@@ -1,49 +1,36 @@
-"""Add a run's hand-ins to those that an output folder has."""
+"""`class.json`: read it, and add a run's hand-ins to those that it has."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from autograder.course.homework import Homework
 from autograder.errors import AutograderError
-from autograder.intake.classes import (
-    IDENTIFIERS,
-    Class,
-    HandIn,
-    Platform,
-    Stray,
-    Student,
-)
-from autograder.intake.matching import id_key
-from autograder.intake.names import unique_names
-from autograder.reports.stored import Listing, Register
+from autograder.intake.classes import Class, HandIn, Platform, Stray, Student
+from autograder.intake.matching import identities
+from autograder.reports.layout import HISTORY, REGISTER, RESULTS
+from autograder.reports.stored import Listing, Register, load
 
 
-def class_names(
-    hand_ins: Sequence[HandIn], register: Register, reserved: Iterable[str]
-) -> list[str]:
-    """Name a folder for each hand-in. A known one keeps its own."""
-    sources = Counter(each.source for each in hand_ins)
-    by_source = {
-        each.source: each.name
-        for each in register.hand_ins
-        if sources[each.source] == 1
-    }
-    # A student's zip is still theirs once staff have unzipped it to mend it.
-    vacant = {
-        (each.name, each.students)
-        for each in register.hand_ins
-        if each.source not in by_source
-    }
-    known = [
-        by_source.get(each.source)
-        or (each.name if (each.name, each.students) in vacant else "")
-        for each in hand_ins
-    ]
-    wanted = [each.name for each, name in zip(hand_ins, known, strict=True) if not name]
-    stored = (each.name for each in register.hand_ins)
-    new = iter(unique_names(wanted, taken=[*reserved, *stored]))
-    return [name or next(new) for name in known]
+def read_register(path: Path, homework: Homework) -> Register:
+    """Read what a folder remembers, less the hand-ins whose folders were deleted."""
+    register = load(path / REGISTER, Register)
+    if register is None:
+        for file in path.glob(f"*/{RESULTS}"):
+            if not file.with_name(HISTORY).exists():
+                raise AutograderError(
+                    f"{file} is not a result of this autograder. "
+                    "Choose another folder for --out."
+                )
+        return Register(homework=homework.name)
+    if register.homework != homework.name:
+        raise AutograderError(
+            f"{path} holds the grades of {register.homework}. "
+            "Choose another folder for --out."
+        )
+    gone = [each for each in register.hand_ins if not (path / each.name).is_dir()]
+    return _without(register, gone) if gone else register
 
 
 def with_roster(register: Register, has_roster: bool) -> Register:
@@ -61,7 +48,7 @@ def with_hand_ins(register: Register, hand_ins: Iterable[Listing]) -> Register:
     return replace(register, hand_ins=[named[name] for name in sorted(named)])
 
 
-def without(register: Register, gone: Sequence[Listing]) -> Register:
+def _without(register: Register, gone: Sequence[Listing]) -> Register:
     """Forget hand-ins, so that their work is new if it comes again.
 
     Only which work each of the roster's times was for is still remembered.
@@ -81,12 +68,13 @@ def with_class(register: Register, found: Class, listings: list[Listing]) -> Reg
         for each in listings
         if each.unmatched and each.source not in sources
     ]
+    left_with_nothing = _in_none(found.held, listings) if register.has_roster else []
     # A folder of work that came by email does not change the class's platform.
     is_plain = found.platform == Platform.FOLDERS
     register = replace(
         register,
         platform=(is_plain and register.platform) or found.platform,
-        missing=found.missing,
+        missing=(*found.missing, *left_with_nothing),
         unmatched=(*doubts, *found.unmatched),
         roster_columns=found.roster_columns,
         hand_ins=[],
@@ -94,7 +82,14 @@ def with_class(register: Register, found: Class, listings: list[Listing]) -> Reg
     return with_hand_ins(register, listings)
 
 
-def identities(student: Student) -> list[tuple[str, str]]:
-    """A name is no identity: two students can share one."""
-    values = {kind: id_key(getattr(student, kind)) for kind in IDENTIFIERS}
-    return [(kind, value) for kind, value in values.items() if value]
+def _in_none(held: Sequence[HandIn], listings: list[Listing]) -> list[Student]:
+    """List the roster's students whose only hand-in has proved to be others'."""
+    counted = {key for each in listings for s in each.students for key in identities(s)}
+    students = dict.fromkeys(s for each in held for s in each.students)
+    return [
+        student
+        for student in students
+        if student.identifiers
+        and not student.unmatched
+        and counted.isdisjoint(identities(student))
+    ]

@@ -1,5 +1,6 @@
 """`results.json`: Gradescope's format, with our own facts under `extra_data`."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ FORMAT_VERSION = 1
 _VOID = "This test is void: it counts for nobody."
 
 
-class EntryFacts(Struct, omit_defaults=True):
+class CaseFacts(Struct, omit_defaults=True):
     part: str
     test: str
     topic_status: str
@@ -22,7 +23,7 @@ class EntryFacts(Struct, omit_defaults=True):
     void: bool = False
 
 
-class Entry(Struct, omit_defaults=True):
+class CaseResult(Struct, omit_defaults=True):
     """One test."""
 
     name: str
@@ -32,7 +33,7 @@ class Entry(Struct, omit_defaults=True):
     output: str
     output_format: str
     visibility: str
-    extra_data: EntryFacts
+    extra_data: CaseFacts
     number: str | None = None
     tags: tuple[str, ...] = ()
 
@@ -54,13 +55,13 @@ class Results(Struct, omit_defaults=True, kw_only=True):
     test_name_format: str
     stdout_visibility: str
     extra_data: Facts
-    tests: list[Entry]
+    tests: list[CaseResult]
     leaderboard: tuple[Leader, ...] = ()
 
 
 @dataclass(slots=True)
 class PartResult:
-    """The entries of one part, added up."""
+    """The tests of one part, added up."""
 
     score: float = 0
     max_score: float = 0
@@ -72,7 +73,7 @@ def make_results(grade: Grade, homework: Homework, source: str) -> Results:
     """Put a grade into Gradescope's format, with the settings' voids and weights."""
     factor = homework.own_settings.factor
     tests = [
-        _entry(part, case, void=not factor(part.name, case.test))
+        _case(part, case, void=not factor(part.name, case.test))
         for part in reweighted(grade, homework).parts
         for case in part.cases
     ]
@@ -101,16 +102,18 @@ def make_results(grade: Grade, homework: Homework, source: str) -> Results:
 
 def by_part(results: Results) -> dict[str, PartResult]:
     """Add up the tests that are not void. A part with no other is left out."""
-    parts: dict[str, PartResult] = {}
+    parts: dict[str, PartResult] = defaultdict(PartResult)
     for test in results.tests:
         if test.extra_data.void:
             continue
-        part = parts.setdefault(test.extra_data.part, PartResult())
-        part.score = round(part.score + test.score, 4)
-        part.max_score = round(part.max_score + test.max_score, 4)
+        part = parts[test.extra_data.part]
+        part.score += test.score
+        part.max_score += test.max_score
         part.passed &= test.status == "passed"
         part.mistake = part.mistake or test.extra_data.mistake
-    return parts
+    for part in parts.values():
+        part.score, part.max_score = round(part.score, 4), round(part.max_score, 4)
+    return dict(parts)
 
 
 def feedback(results: Results) -> str:
@@ -122,13 +125,13 @@ def feedback(results: Results) -> str:
     return "\n\n".join([results.output, *first.values()])
 
 
-def _counts_as_failed(test: Entry) -> bool:
+def _counts_as_failed(test: CaseResult) -> bool:
     return test.status == "failed" and not test.extra_data.void
 
 
-def _entry(part: PartGrade, case: CaseGrade, void: bool) -> Entry:
+def _case(part: PartGrade, case: CaseGrade, void: bool) -> CaseResult:
     mistake = None if case.passed else part.mistake
-    return Entry(
+    return CaseResult(
         name=case.name,
         status="passed" if case.passed else "failed",
         score=case.score,
@@ -136,7 +139,7 @@ def _entry(part: PartGrade, case: CaseGrade, void: bool) -> Entry:
         output=_VOID if void else case.feedback,
         output_format="text",
         visibility=case.visibility,
-        extra_data=EntryFacts(
+        extra_data=CaseFacts(
             part.name, case.test, part.status, mistake, case.second_chance, void
         ),
         number=case.number,

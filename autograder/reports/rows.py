@@ -54,6 +54,15 @@ class Row:
     def handed_in(self) -> bool:
         return bool(self.name)
 
+    @property
+    def failed_parts(self) -> list[str]:
+        """Those that are worth points."""
+        return [
+            name
+            for name, part in self.parts.items()
+            if part.max_score and not part.passed
+        ]
+
 
 def make_row(listing: Listing, results: Results, out: Path) -> Row:
     """Fill in what the members of a group share."""
@@ -80,8 +89,14 @@ def part_names(rows: list[Row]) -> list[str]:
     return list(dict.fromkeys(part for row in rows for part in row.parts))
 
 
+def as_points(number: float | None) -> str:
+    return "" if number is None else f"{round(number, 2):g}"
+
+
 def printable(file_name: str) -> str:
     """Spell out what a file's name may hold, but a terminal or UTF-8 cannot."""
+    if file_name.isprintable():
+        return file_name
     return "".join(
         each if each.isprintable() else ascii(each)[1:-1] for each in file_name
     )

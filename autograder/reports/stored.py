@@ -25,8 +25,8 @@ class Stored(Struct, kw_only=True):
     format_version: int = FORMAT_VERSION
 
 
-class Attempt(Struct, frozen=True):
-    """One grading. Its grade is raw: it has no voids, weights or penalty."""
+class Grading(Struct, frozen=True):
+    """One run of one grader. Its grade is raw: it has no voids, weights or penalty."""
 
     submission: str  # A digest of all of it,
     code: str  # and one of its Python files.
@@ -37,7 +37,7 @@ class Attempt(Struct, frozen=True):
 class History(Stored):
     """`<name>/history.json`: the grades of a hand-in, the latest first."""
 
-    attempts: list[Attempt] = []
+    attempts: list[Grading] = []
 
 
 class Listing(Struct, frozen=True, kw_only=True):
@@ -61,7 +61,7 @@ class Listing(Struct, frozen=True, kw_only=True):
     version: str = ""  # A digest of its work, and of when the download says it came.
     arrival: int = 0  # As in its sighting.
     kept_over: tuple[str, ...] = ()  # Later versions, which only staff may prefer.
-    # The attempt that has both of these is its grade.
+    # The grading that has both of these is its grade.
     submission: str = ""
     fingerprint: str = ""
 
@@ -69,11 +69,12 @@ class Listing(Struct, frozen=True, kw_only=True):
 class Sighting(Struct, frozen=True):
     """A version of a hand-in that some run was given."""
 
-    version: str
+    version: str  # Empty if all that is remembered is which work had `listed_time`.
     work: str
-    listed_time: datetime | None  # The roster's, in that run.
+    listed_time: datetime | None  # The roster's, if it was this work's.
     arrival: int  # Higher for a version that a later run was the first to bring.
     attempts: tuple[str, ...] = ()  # Their digests, where they add up.
+    saved: datetime | None = None  # The date of the first download to bring it.
 
 
 class Entry(Struct, frozen=True):
@@ -81,6 +82,7 @@ class Entry(Struct, frozen=True):
 
     value: float
     made_for: str  # A digest of the code, time or answer that staff had before them.
+    due: datetime | None = None  # What a number of days late was counted from.
 
 
 class Reported(Struct, frozen=True):

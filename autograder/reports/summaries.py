@@ -1,22 +1,29 @@
 """Write the files that cover the whole class."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Timer
 
 from autograder.course.homework import Homework
 from autograder.reports.atomic import write_pieces, write_whole
 from autograder.reports.feedback import write_feedback
-from autograder.reports.folder import GRADEBOOK, QUESTIONS, REPORT, UPLOAD
 from autograder.reports.gradebook import gradebook
-from autograder.reports.page import question_pages, report_page
+from autograder.reports.layout import GRADEBOOK, QUESTIONS, REPORT, UPLOAD
 from autograder.reports.rows import Row
 from autograder.reports.stored import Register
 from autograder.reports.uploads import write_gradebooks
+
+_HEAD_START = 0.05  # Seconds in which to start the grading process undisturbed.
 
 
 def write_summaries(
     rows: list[Row], register: Register, homework: Homework, out: Path
 ) -> list[Path]:
     """Return those that are there to be uploaded."""
+    # Not at the top, so that `prepared_meanwhile` can do it.
+    from autograder.reports.page import question_pages, report_page
+
     write_whole(out / GRADEBOOK, gradebook(rows, homework).encode())
     write_pieces(out / REPORT, report_page(rows, register, homework))
     for name, page in question_pages(rows, register, homework):
@@ -25,3 +32,24 @@ def write_summaries(
         *write_gradebooks(rows, register, homework, out / UPLOAD),
         *write_feedback(rows, homework, out / UPLOAD),
     ]
+
+
+@contextmanager
+def prepared_meanwhile() -> Iterator[None]:
+    """Import Jinja and compile the pages while the caller waits for grades.
+
+    That takes a tenth of a second, which one submission would otherwise wait for.
+    """
+    timer = Timer(_HEAD_START, _prepare)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
+
+
+def _prepare() -> None:
+    from autograder.reports.page import compile_templates
+
+    compile_templates()

@@ -15,7 +15,6 @@ from autograder.reports.stored import Register
 
 _CANVAS_COLUMN = re.compile(r"(.+) \(\d+\)")
 _BRIGHTSPACE_COLUMN = re.compile(r"(.+?) Points Grade( <.*>)?")
-_GROUP = re.compile(r"\b(groupe?|gruppe|grupo|team|équipe|equipo)(\b|\d)", re.I)
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,7 @@ def write_gradebooks(
     for platform, format_ in _FORMATS.items():
         file = folder / f"{platform.lower()}.csv"
         titles = _titles(rows, homework, register.roster_columns, format_)
-        if lines := _lines(rows, titles, format_):
+        if lines := _lines(rows, register, titles, format_):
             table = as_csv([lines[0].keys(), *(line.values() for line in lines)])
             write_whole(file, table.encode())
             written[platform] = file
@@ -107,7 +106,7 @@ def left_out(rows: list[Row], register: Register) -> list[str]:
     if register.platform not in _FORMATS:
         return []
     format_ = _FORMATS[register.platform]
-    found = _with_ids(rows, format_)
+    found = _with_ids(rows, register, format_)
     count = sum(row.handed_in and not any(ids.values()) for row, ids in found)
     warning = (
         f"Students left out of {register.platform}'s gradebook file: {count}. It needs "
@@ -117,7 +116,7 @@ def left_out(rows: list[Row], register: Register) -> list[str]:
 
 
 def _with_ids(
-    rows: list[Row], format_: _Format
+    rows: list[Row], register: Register, format_: _Format
 ) -> Iterator[tuple[Row, dict[str, str]]]:
     """Yield each row with those of its ids that can lead to nobody else."""
     enrolled = (row.student for row in rows if not row.student.unmatched)
@@ -125,7 +124,7 @@ def _with_ids(
     for row in rows:
         student = row.student
         # A number that no roster confirms may be a group's, and so someone else's.
-        if row.unmatched or _GROUP.search(student.name):
+        if row.unmatched or not register.has_roster:
             student = replace(student, moodle_id="")
         if student.unmatched and taken.intersection(map(id_key, student.identifiers)):
             student = Student()
@@ -133,10 +132,10 @@ def _with_ids(
 
 
 def _lines(
-    rows: list[Row], titles: dict[str, str], format_: _Format
+    rows: list[Row], register: Register, titles: dict[str, str], format_: _Format
 ) -> list[dict[str, Cell]]:
     lines: dict[tuple[str, ...], dict[str, Cell]] = {}
-    for row, ids in _with_ids(rows, format_):
+    for row, ids in _with_ids(rows, register, format_):
         key = tuple(ids.values())
         # An empty cell would clear what staff gave someone who handed in nothing here.
         if any(key) and (row.handed_in or row.code is not None):

@@ -1,6 +1,5 @@
 """Sum up what a hand-in holds, however it is packed, to tell when that changes."""
 
-import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,7 +9,13 @@ from autograder.errors import NotGraded
 from autograder.intake.files import Files, read_files
 from autograder.intake.names import DOCUMENTS, NOTEBOOK
 from autograder.intake.submission import submission_in
-from autograder.intake.written import is_written_work, may_be_work, prompts, written_in
+from autograder.intake.written import (
+    is_written_work,
+    may_be_work,
+    plot_stem,
+    prompts,
+    written_in,
+)
 from autograder.reports.fingerprint import digest_of, submission_digest
 
 
@@ -27,7 +32,14 @@ def unread(*facts: object) -> Work:
     return Work(whole, whole)
 
 
-def read_work(path: Path, homework: Homework) -> Work:
+def digests(path: Path, known: dict[str, Work], homework: Homework) -> tuple[str, Work]:
+    """Digest a submission, and its work unless `known` has that by the first digest."""
+    submission = submission_digest(path)
+    is_known = submission and submission in known
+    return submission, known[submission] if is_known else _read_work(path, homework)
+
+
+def _read_work(path: Path, homework: Homework) -> Work:
     try:
         files = read_files(path, keep=is_written_work, digest=may_be_work)
     except NotGraded as error:
@@ -49,7 +61,7 @@ def read_work(path: Path, homework: Homework) -> Work:
         plots = [
             data
             for plot, data in written.plots.items()
-            if re.sub(r"-\d+$", "", plot.stem) in f"{prompt} {text}"
+            if plot_stem(plot) in f"{prompt} {text}"
         ]
         if text or not written.notes:  # Or else it may be in a PDF.
             shown = sorted([*plots, *documents])

@@ -152,7 +152,7 @@ def test_brightspace_attempts_in_an_unknown_order_are_not_graded(read):
     assert not once.problem and once.time is None
 
 
-def test_gradescope_groups_and_resubmissions(read):
+def test_gradescope_groups_and_entries_without_files(read):
     described = metadata(
         {
             "submission_9": ("2027-02-01 12:00:00.000000000 Z", 1, 2),
@@ -163,8 +163,7 @@ def test_gradescope_groups_and_resubmissions(read):
     )
     members = {f"submission_{n}/a.py": str(n) for n in (9, 10, 11, 13)}
     found = read(members | {"submission_metadata.yml": described})
-    first, group, lost, unknown = found.hand_ins
-    assert [each.sid for each in first.students] == ["001"]
+    _, group, _, lost, unknown = found.hand_ins
     assert [each.sid for each in group.students] == ["002", "003"]
     assert group.time == datetime(2027, 2, 2, 20, tzinfo=UTC) and code(group) == ["10"]
     assert "lacks its files" in lost.problem

@@ -16,7 +16,7 @@ from msgspec.json import encode
 
 from autograder import jobs
 from autograder.grading.grades import Grade
-from autograder.reports import arrivals, fingerprint
+from autograder.reports import downloads, fingerprint
 from autograder.reports.arrivals import Download
 from autograder.reports.fingerprint import graded_with, submission_digest
 from autograder.reports.stored import History, Register, load
@@ -186,7 +186,7 @@ def test_a_zip_is_unpacked_again_only_if_something_has_changed(term, monkeypatch
     term.run(*command)
     before = contents(term.out)
     with monkeypatch.context() as patch:
-        patch.delattr(arrivals, "read_class")
+        patch.delattr(downloads, "read_class")
         printed = term.run(*command)
     assert "Handed in nothing: 1" in printed and "Matches nobody: 1" in printed
     assert contents(term.out) == before

@@ -43,7 +43,7 @@ def read(items: list[Item]) -> tuple[list[Claim], list[Item]]:
     for name, claim in claims.items():
         if claim.folder is None and not claim.uploads:
             claim.problem = f"{METADATA} lists {name}, but the export lacks its files."
-    return _active(list(claims.values())), rest
+    return list(claims.values()), rest
 
 
 def _entries(stream: IO[bytes]) -> Iterator[tuple[str, bytes]]:
@@ -108,22 +108,3 @@ def _time(value: object) -> datetime | None:
     except ValueError:
         return None
     return time if time.tzinfo else time.replace(tzinfo=UTC)  # As YAML defines it.
-
-
-def _active(claims: list[Claim]) -> list[Claim]:
-    """Leave each student in only the latest of their submissions."""
-    latest: dict[str, Claim] = {}
-    for claim in sorted((each for each in claims if each.time), key=_moment):
-        latest |= {_who(each): claim for each in claim.people if each.identifiers}
-    for claim in claims:
-        for person in claim.people:
-            later = latest.get(_who(person), claim)
-            if claim.time and _moment(later) > claim.time:
-                claim.people = tuple(each for each in claim.people if each != person)
-                later.notes.append(f"It replaces {claim.name} for {person.label}.")
-    return [claim for claim in claims if claim.people]
-
-
-def _moment(claim: Claim) -> datetime:
-    assert claim.time
-    return claim.time
