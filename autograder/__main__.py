@@ -1,5 +1,17 @@
-"""Lets `python -m autograder` stand for the `autograder` command."""
+"""Start the `autograder` command, which `python -m autograder` also stands for."""
 
-from autograder.cli import app
+import sys
+from contextlib import nullcontext
 
-app(prog_name="autograder")
+from autograder.grading.launch import head_start
+
+
+def main() -> None:
+    with head_start() if sys.argv[1:2] == ["grade"] else nullcontext():
+        from autograder.cli import app
+
+        app(prog_name="autograder")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,7 @@
-"""The `autograder` command: it parses and prints."""
+"""The `autograder` command: it parses and prints.
+
+Each command imports only what it uses, so that all of them start quickly.
+"""
 
 import errno
 import io
@@ -7,26 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder import jobs, terminal
-from autograder.course.homework import Homework, load_homework
-from autograder.course.layout import Layout
 from autograder.errors import AutograderError
-from autograder.gradescope.bundle import write_bundle
-from autograder.grading import errands
-from autograder.publish.generated import regenerate
-from autograder.publish.project import write_project
-from autograder.publish.release import write_release
-from autograder.reports.arrivals import Download
-from autograder.sample import (
-    SMALL_CLASS,
-    enter_marks,
-    with_sample_deadline,
-    write_sample_class,
-)
+
+if TYPE_CHECKING:
+    from autograder.course.homework import Homework
 
 app = typer.Typer(
     help="Release and grade the homeworks of the course.",
@@ -88,6 +79,9 @@ def grade(
         raise typer.BadParameter("Give either submissions, or --class EXPORT.")
     if roster and not export:
         raise typer.BadParameter("--roster goes with --class.")
+    from autograder import jobs, terminal
+    from autograder.reports.arrivals import Download
+
     with _plain_errors():
         job = jobs.plan(
             _homework(hw, course),
@@ -113,12 +107,16 @@ def release(
     ] = False,
 ) -> None:
     """Write the repository that students get."""
+    from autograder.course.layout import Layout
+    from autograder.publish.project import write_project
+    from autograder.publish.release import write_release
+
     if hw.lower() == "project":
         if solved:
             raise typer.BadParameter("The project has no solutions.")
         with _plain_errors():
             write_project(_homework(Layout().homeworks()[0], course), out)
-        terminal.say(f"Wrote the final project to {out}. It holds no secret.")
+        typer.echo(f"Wrote the final project to {out}. It holds no secret.")
         return
     with _plain_errors():
         homework = _homework(hw, course)
@@ -126,7 +124,7 @@ def release(
     audience = (
         "It holds the SOLUTIONS: for staff only" if solved else "It holds no secret"
     )
-    terminal.say(f"Wrote {homework.name} to {out}. {audience}.")
+    typer.echo(f"Wrote {homework.name} to {out}. {audience}.")
 
 
 @app.command()
@@ -136,10 +134,12 @@ def bundle(
     course: Course = None,
 ) -> None:
     """Write the zip to upload to Gradescope."""
+    from autograder.gradescope.bundle import write_bundle
+
     with _plain_errors():
         homework = _homework(hw, course)
         write_bundle(homework, out)
-    terminal.say(
+    typer.echo(
         f"Wrote {out}, with the settings in {homework.settings_file}.\n"
         "It holds the SOLUTIONS: upload it to Gradescope, and nowhere else."
     )
@@ -154,9 +154,11 @@ def explain(
     unconfined: Unconfined = False,
 ) -> None:
     """For staff: a part's scored inputs, both outputs, and its second chance."""
+    from autograder.grading import errands
+
     with _plain_errors():
         homework = _homework(hw, course)
-        terminal.say(errands.explain(homework, submission, part, not unconfined))
+        typer.echo(errands.explain(homework, submission, part, not unconfined))
 
 
 @app.command()
@@ -175,7 +177,8 @@ def audit(
     unconfined: Unconfined = False,
 ) -> None:
     """Grade the graders. Exits with 1 if they fall short."""
-    from autograder.audit import run, table  # These import torch, which is slow.
+    from autograder import terminal
+    from autograder.audit import run, table
 
     with _plain_errors():
         depth = run.QUICK if quick else run.FULL
@@ -183,7 +186,7 @@ def audit(
         findings = run.audit(
             _homework(hw, course), topic or (), depth, not unconfined, terminal.track
         )
-    terminal.say(table.describe(findings))
+    typer.echo(table.describe(findings))
     raise typer.Exit(not findings.passed)
 
 
@@ -194,6 +197,15 @@ def demo(
     students: Annotated[int, typer.Option(min=1, help="For the first homework.")] = 36,
 ) -> None:
     """Generate a sample class from the references, and grade every homework."""
+    from autograder import jobs, terminal
+    from autograder.course.layout import Layout
+    from autograder.sample import (
+        SMALL_CLASS,
+        enter_marks,
+        with_sample_deadline,
+        write_sample_class,
+    )
+
     outcomes = []
     with _plain_errors():
         for name in Layout().homeworks():
@@ -205,7 +217,7 @@ def demo(
             enter_marks(sample, job.out)
             outcomes.append(terminal.grade_our_own_code(job, sample.download))
             terminal.show_outcome(job, outcomes[-1])
-            terminal.say("")
+            typer.echo("")
             students = min(students, SMALL_CLASS)  # One large class shows enough.
     raise typer.Exit(not all(each.all_graded for each in outcomes))
 
@@ -217,18 +229,24 @@ def generate(
     ] = False,
 ) -> None:
     """Bring the skeletons and the handouts' points into step with the references."""
+    from autograder.course.homework import load_homework
+    from autograder.course.layout import Layout
+    from autograder.publish.generated import regenerate
+
     stale = []
     with _plain_errors():
         for name in Layout().homeworks():
             stale += regenerate(load_homework(name), write=not check)
     for path in stale:
-        terminal.say(
+        typer.echo(
             f"Out of step, so run `make generate`: {path}" if check else f"Wrote {path}"
         )
     raise typer.Exit(check and bool(stale))
 
 
-def _homework(name: str, course: Path | None) -> Homework:
+def _homework(name: str, course: Path | None) -> "Homework":
+    from autograder.course.homework import load_homework
+
     here = Path("course.toml")
     return load_homework(name, course or (here if here.exists() else None))
 

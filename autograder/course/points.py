@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from autograder.course.homework import Homework, Topic
 from autograder.course.settings import Status
 from autograder.errors import CourseError, suggest
+from coursekit.parts import functions
 
 FULL_MARKS = 100
 
@@ -105,7 +106,7 @@ def _tests(topic: Topic, grader: Path) -> list[_Test]:
     except (OSError, SyntaxError) as error:
         raise CourseError(f"Cannot read the grader of {topic.name}: {error}") from error
     tests = []
-    for node in ast.walk(tree):
+    for node in functions(tree).values():
         if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
             where = f"{grader}, {node.name}"
             part, weight = _declared(node, where)

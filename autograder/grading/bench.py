@@ -52,7 +52,6 @@ class Bench:
         self.programs = Programs(homework, blocked)
         self.prerequisites: dict[str, frozenset[str]] = {}
         self._every_case = dict(suite.cases)  # A preview takes some out of the suite.
-        self._topics_reached: dict[str, set[str]] = {}
         self._expected: dict[Probe, Answer] = {}
         self._rehearsals: dict[tuple[Case, Seed], Verdict] = {}
 
@@ -74,7 +73,8 @@ class Bench:
 
     def runner_for(self, parts: list[str], program: Program, clock: Clock) -> Runner:
         """Return a runner whose workers load only what these parts' tests need."""
-        topics = {topic for part in parts for topic in self._topics_reached[part]}
+        needed = set(parts).union(*(self.prerequisites[part] for part in parts))
+        topics = {self.homework.topic_of(part).name for part in needed}
         return Runner(self.server, self.programs.with_topics(program, topics), clock)
 
     def run(
@@ -177,12 +177,7 @@ class Bench:
     def _set_prerequisites(self, part: str, reached: set[str]) -> None:
         if part not in reached:
             raise CourseError(f"The hidden tests of {part} never call it.")
-        self._topics_reached[part] = {
-            name.partition(".")[0] for name in reached
-        } & self.homework.topics.keys()
-        self.prerequisites[part] = frozenset(
-            reached & set(self.homework.parts) - {part}
-        )
+        self.prerequisites[part] = frozenset(reached - {part})
         for needed in self.prerequisites[part]:
             topics = map(self.homework.topic_of, (part, needed))
             self.homework.check_need(*topics)

@@ -52,9 +52,12 @@ def serve(lanes: list[Lane]) -> None:
     first = lanes[0]
     try:
         job, scratch = first.line.recv()
-        _confine(job, scratch, lanes)
+        secrets = _secrets(job)
+        rules = _policy(job, scratch, secrets)
+        for lane in lanes:
+            lane.server.configure(rules)
         suite = Suite(job.homework)
-        suite.open(partial(_fork_judges, job, suite, lanes))
+        suite.open(partial(_fork_judges, job, suite, lanes, secrets))
     except Exception as error:
         problem = (
             error if isinstance(error, ConfinementError) else NotGraded(_why(error))
@@ -68,36 +71,37 @@ def serve(lanes: list[Lane]) -> None:
             os.wait()
 
 
-def _confine(job: Job, scratch: Path, lanes: list[Lane]) -> None:
-    homework, limits = job.homework, job.homework.settings.limits
-    secrets = [
-        *homework.layout.secrets(),
+def _secrets(job: Job) -> list[Path]:
+    return [
+        *job.homework.layout.secrets(),
         *policy.copies_installed(["autograder", "solutions"]),
-        homework.settings_file,
+        job.homework.settings_file,
         *job.submissions.values(),
         *job.secrets,
         job.out,
     ]
-    rules = policy.Policy(
+
+
+def _policy(job: Job, scratch: Path, secrets: list[Path]) -> policy.Policy:
+    limits, granted = job.homework.settings.limits, [Path(coursekit.__file__).parent]
+    return policy.Policy(
         scratch=scratch,
         memory_mb=limits.memory_mb,
         cpu_seconds=round(_WORKER_LIFE * limits.cpu_seconds),
-        readable=tuple(
-            policy.readable_paths([Path(coursekit.__file__).parent], secrets)
-        ),
+        readable=tuple(policy.readable_paths(granted, secrets)),
         listable=tuple(policy.library_folders()),
         confined=job.confined,
     )
-    for lane in lanes:
-        lane.server.configure(rules)
-    if job.confined:
-        check_confinement(lanes[0].server, secrets, writable=[job.out])
 
 
-def _fork_judges(job: Job, suite: Suite, lanes: list[Lane]) -> None:
+def _fork_judges(
+    job: Job, suite: Suite, lanes: list[Lane], secrets: list[Path]
+) -> None:
     bench = Bench(job.homework, suite, lanes[0].server)
     for lane in lanes:
         lane.server.preload(partial(loader.preload, bench.programs.given))
+    if job.confined:
+        check_confinement(bench.server, secrets, writable=[job.out])
     seconds = _JUDGE_DEADLINE * job.homework.settings.limits.cpu_seconds
     with _deadline(seconds):
         bench.prepare()

@@ -1,24 +1,20 @@
-"""Start the grading process, and keep each of its lanes supplied with work."""
+"""Keep each lane of the grading process supplied with work."""
 
-import os
-import signal
-import subprocess
-import sys
 import tempfile
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.connection import Connection, wait
 from operator import methodcaller
 from pathlib import Path
 from typing import Any, TypeVar
 
 from autograder.course.homework import Homework
-from autograder.errors import ConfinementError, NotGraded, SandboxFailure
+from autograder.errors import NotGraded, SandboxFailure
 from autograder.grading.grades import Grade
+from autograder.grading.launch import claim_host
 from autograder.sandbox import scratch
-from autograder.sandbox.environment import clean_environment
 
 Key = TypeVar("Key")
 # A function that can be pickled. A lane calls it with its `Judge`.
@@ -51,8 +47,6 @@ def as_grade(reply: Grade | NotGraded) -> Grade:
 
 def ask_judges(job: Job, requests: Mapping[Key, Request]) -> Iterator[tuple[Key, Any]]:
     """Yield what each request returns, or a `NotGraded` if it could not be met."""
-    if not hasattr(os, "fork"):
-        raise ConfinementError("On Windows, grade with the Dockerfile or under WSL.")
     waiting = deque(requests.items())
     while waiting:  # A new process takes over if every lane has failed.
         with _host(job, min(job.lanes, len(waiting))) as lines:
@@ -95,31 +89,17 @@ def _receive(line: Connection) -> Any:
 
 @contextmanager
 def _host(job: Job, lanes: int) -> Iterator[list[Connection]]:
-    ours, theirs = zip(*(Pipe() for _ in range(lanes)), strict=True)
-    descriptors = [line.fileno() for line in theirs]
-    host = subprocess.Popen(
-        [sys.executable, "-P", "-m", "autograder.grading.host", *map(str, descriptors)],
-        env=clean_environment(),
-        cwd="/",
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        pass_fds=descriptors,
-        start_new_session=True,
-    )
-    for line in theirs:
-        line.close()
+    host = claim_host()
     folder = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     try:
         folder.chmod(0o711)  # A worker can get to its own folder, and list no other.
         with suppress(OSError):
-            ours[0].send((job, folder))
-        yield list(ours)
+            host.open_lanes(lanes)
+            host.lines[0].send((job, folder))
+        yield host.lines
     except BaseException:
-        with suppress(ProcessLookupError):
-            os.killpg(host.pid, signal.SIGKILL)
+        host.stop()
         raise
     finally:
-        for line in ours:
-            line.close()
         host.wait()
         scratch.remove(folder)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 from autograder.course.homework import Homework, Topic, relative_imports
+from autograder.course.solution_blocks import with_first_lines
 from autograder.grading.inside.loader import GIVEN
 from autograder.grading.inside.messages import Given, Program
+from autograder.grading.inside.probing import REACHED
 from autograder.grading.inside.statements import compile_module
 from coursekit.splice import splice, text_of
 
@@ -30,7 +32,8 @@ class Programs:
 
     def of_reference(self, edited: dict[str, str] | None = None) -> Program:
         """The reference is one more submission, and so is a catalogued mistake."""
-        sources = self._homework.references | (edited or {})
+        topics = self._homework.topics
+        sources = {name: _traced(topics[name]) for name in topics} | (edited or {})
         modules = {topic: source.encode() for topic, source in sources.items()}
         compiled = {
             topic: _compiled(source, f"{self._homework.name}/{topic}.py")
@@ -55,6 +58,13 @@ class Programs:
         yield name
         for sibling in _siblings(self._homework.all_topics[name]):
             yield from self._with_imports(sibling)
+
+
+@cache
+def _traced(topic: Topic) -> str:
+    """Have each part record that it ran. A trace function would double its time."""
+    lines = (f"{REACHED}.add({part!r})" for part in topic.parts)
+    return with_first_lines(topic.reference, lines)
 
 
 @cache

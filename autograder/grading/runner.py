@@ -135,7 +135,7 @@ class Runner:
             self.start()
         assert self._worker
         probes = [(probe.pickled, probe.seed) for probe in likely]
-        call = partial(run_probes, self.program.package, probes, blocked, self._trace)
+        call = partial(run_probes, self.program.package, probes, blocked)
         try:
             self._worker.send(pickle.dumps(call), budget)
             replies: list[Reply] = self._worker.receive(list[Reply], budget)

@@ -16,6 +16,7 @@ from types import ModuleType
 from autograder.grading.inside import blocks
 from autograder.grading.inside.messages import READING, Given, Loaded, Program, Progress
 from autograder.grading.inside.output import Output, describe, sendable
+from autograder.grading.inside.probing import REACHED, reached
 from autograder.grading.inside.stand_ins import StandIns
 from autograder.grading.inside.statements import ON_ERROR, Module, compile_module
 from autograder.sandbox import runtime
@@ -153,7 +154,7 @@ class _Importer(MetaPathFinder, Loader):
             why = why or _why_skipped(sys.exception())
             self._note(name, f"line {line} (`{text}`) was skipped: it {why}")
 
-        setattr(module, ON_ERROR, skip)
+        vars(module).update({ON_ERROR: skip, REACHED: reached})
         if stand_ins:
             vars(module)["__builtins__"] = stand_ins.fallback
         fatal = self._program.fatal

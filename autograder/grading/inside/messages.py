@@ -62,4 +62,4 @@ class Reply(Struct):
     raised: Raised | None = None
     changed: list[str] = []  # The names of the inputs that were changed.
     printed: str = ""
-    reached: list[str] = []  # The functions that were called, if that was asked.
+    reached: list[str] = []  # The parts that ran, which only the reference records.

@@ -5,8 +5,7 @@ import random
 import sys
 import traceback
 from collections.abc import Callable, Collection
-from pathlib import PurePosixPath
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -19,39 +18,34 @@ from autograder.grading.inside.output import Output, describe, sendable
 from autograder.grading.inside.snapshots import snapshot
 from autograder.sandbox.plain import flatten
 
+# The loader puts `reached` in each module by this name, for the reference to add to.
+REACHED = "__reached__"
+reached: set[str] = set()
+
 _MOST_FRAMES = 5
 _encode = msgspec.msgpack.encode
 
 
 def run_probes(
-    package: str, probes: list[tuple[bytes, int]], blocked: Collection[str], trace: bool
+    package: str, probes: list[tuple[bytes, int]], blocked: Collection[str]
 ) -> list[Reply]:
-    return [run_probe(package, *probe, blocked, trace) for probe in probes]
+    return [run_probe(package, *probe, blocked) for probe in probes]
 
 
 def run_probe(
-    package: str, pickled: bytes, seed: int, blocked: Collection[str], trace: bool
+    package: str, pickled: bytes, seed: int, blocked: Collection[str]
 ) -> Reply:
     output = Output()
     output.take_over()
     reply = Reply()
-    called: set[tuple[str, str]] = set()
-
-    def record(frame: FrameType, *_: object) -> None:
-        called.add((frame.f_code.co_filename, frame.f_code.co_qualname))
-
+    reached.clear()
     try:
         reset_torch(seed)
         probe = pickle.loads(pickled)
         inputs = inputs_of(probe)
         before = {name: snapshot(value) for name, value in inputs.items()}
         blocks.active = blocked
-        sys.settrace(record if trace else None)
-        try:
-            value = probe(sys.modules[package])
-        finally:
-            sys.settrace(None)
-        reply.value = msgspec.Raw(_encode(flatten(value)))
+        reply.value = msgspec.Raw(_encode(flatten(probe(sys.modules[package]))))
         reply.changed = [
             name for name in inputs if snapshot(inputs[name]) != before[name]
         ]
@@ -62,11 +56,7 @@ def run_probe(
             type(error).__name__, describe(error), _frames(error, package)
         )
     reply.printed = sendable(output.text())
-    reply.reached = [
-        f"{PurePosixPath(file).stem}.{qualname}"
-        for file, qualname in called
-        if file.startswith(f"{package}/")
-    ]
+    reply.reached = sorted(reached)
     return reply
 
 
