@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-QUESTION = re.compile(r"^### ([\w-]+) \((\d+) points\)$", re.M)
+QUESTION = re.compile(r"^### +([\w-]+) +\((\d+) (?i:points?)\) *$", re.M)
 PLACEHOLDER = "*Your answer here.*"
 
 

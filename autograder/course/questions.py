@@ -11,6 +11,7 @@ from coursekit.answers import QUESTION
 TOPIC_SECTION = re.compile(
     r"^<!-- topic: ([\w ]+) -->\n.*?^<!-- end topic -->\n*", re.S | re.M
 )
+_HAS_A_WORTH = re.compile(r"^#.*\( *[\d.,]+ *(?:point|pt|mark).*$", re.I | re.M)
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,12 @@ def load_questions(homework: Homework) -> list[Question]:
     """List the questions that are worth points, in the order asked."""
     file = homework.folder / "answers.md"
     text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
+    for heading in _HAS_A_WORTH.findall(text):
+        if not QUESTION.match(heading):
+            raise CourseError(
+                f'{file}: "{heading}" would not be marked. Head a question like '
+                '"### name-1 (2 points)", with a whole number.'
+            )
     statuses = {
         name: section_status(section[1], homework)
         for section in TOPIC_SECTION.finditer(text)

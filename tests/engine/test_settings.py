@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from autograder.course.homework import load_homework
 from autograder.course.points import part_points, share_out
+from autograder.course.questions import Question, load_questions
+from autograder.course.settings import Status
 from autograder.errors import CourseError
 from tests.engine.toy_course import DOT, FORWARD, NORM, TOY, changed_course
 from tests.support import grade, solved
@@ -92,3 +94,16 @@ def test_shares_add_up_exactly(weights):
     assert round(sum(shares.values()), 9) == 100
     for index, weight in enumerate(weights):
         assert shares[index] == pytest.approx(100 * weight / sum(weights), abs=0.0101)
+
+
+@pytest.mark.parametrize("worth", ["1 point", "1 Points", "1 points"])
+def test_a_question_is_found_however_its_points_are_spelt(tmp_path, worth):
+    homework = changed_course(tmp_path, {"hw0_toy/answers.md": f"\n### x ({worth}) \n"})
+    assert load_questions(homework)[-1] == Question("x", 1, Status.REQUIRED)
+
+
+@pytest.mark.parametrize("heading", ["### x (2.5 points)", "## x (2 pts)"])
+def test_a_question_that_would_not_be_marked_is_refused(tmp_path, heading):
+    homework = changed_course(tmp_path, {"hw0_toy/answers.md": f"\n{heading}\n"})
+    with pytest.raises(CourseError, match="would not be marked"):
+        load_questions(homework)
