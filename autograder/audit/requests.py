@@ -72,5 +72,5 @@ def _failures(bench: Bench, runner: Runner, parts: list[str]) -> set[tuple[str, 
 def _reseeded(bench: Bench, number: int) -> Bench:
     settings = msgspec.structs.replace(bench.homework.settings, seed=number)
     other = Bench(replace(bench.homework, settings=settings), bench.suite, bench.server)
-    other.prepare()
+    other.reference.prepare()
     return other

@@ -1,5 +1,8 @@
 """Hand out CPU time to one submission."""
 
+from typing import Self
+
+from autograder.course.homework import Homework
 from autograder.errors import NotGraded
 from autograder.sandbox.worker import Budget
 
@@ -14,6 +17,10 @@ class Clock:
     def __init__(self, cpu_seconds: float) -> None:
         self._unit = cpu_seconds
         self._spent = 0.0
+
+    @classmethod
+    def of(cls, homework: Homework) -> Self:
+        return cls(homework.settings.limits.cpu_seconds)
 
     def for_part(self) -> Budget:
         """Return the budget for one run of all the tests of a part."""

@@ -14,7 +14,7 @@ from autograder.grading.comparison import difference
 from autograder.grading.exchanges import Exchange
 from autograder.grading.inside.probing import redefine
 from autograder.grading.plugin import Verdict
-from autograder.grading.probes import pack
+from autograder.grading.probes import by_value, pack
 from autograder.grading.trial import Seed
 
 
@@ -49,8 +49,7 @@ class Diagnosis:
             file = self._folder / part
             if not file.exists():
                 unfinished = self._folder / str(os.getpid())
-                runs = list(self._run(part, mistakes, cases))
-                unfinished.write_bytes(pickle.dumps(runs))
+                unfinished.write_bytes(by_value(list(self._run(part, mistakes, cases))))
                 unfinished.replace(file)
             self._known[part] = pickle.loads(file.read_bytes())
         return self._known[part]

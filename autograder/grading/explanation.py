@@ -23,6 +23,7 @@ _MOST_CHARACTERS = 20_000  # Of each value.
 def explanation(grade: PartGrade, scoring: Scoring, bench: Bench) -> Iterator[str]:
     """Yield paragraphs. They hold secrets, so none is ever for a student."""
     part = grade.name
+    yield "For staff only: this shows the hidden tests and their answers."
     score = sum(case.score for case in grade.cases)
     points = round(sum(case.max_score for case in grade.cases), 2)
     yield headline(part, all(case.passed for case in grade.cases), score, points)
@@ -70,7 +71,7 @@ def _details(case: Case, verdict: Verdict, bench: Bench) -> Iterator[str]:
 
 
 def _reference_output(exchange: Exchange, bench: Bench) -> str:
-    value = _shown(bench.reference_answer(exchange.probe).value)
+    value = _shown(bench.reference.answer(exchange.probe).value)
     return f"{value}\n(one of many right answers)" if exchange.observed else value
 
 

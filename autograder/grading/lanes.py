@@ -104,7 +104,7 @@ def _fork_judges(
         check_confinement(bench.server, secrets, writable=[job.out])
     seconds = _JUDGE_DEADLINE * job.homework.settings.limits.cpu_seconds
     with _deadline(seconds):
-        bench.prepare()
+        bench.reference.prepare()
     judge = Judge(bench)
     gc.freeze()  # All that is here now stays, so collecting it would be wasted.
     gc.enable()
@@ -117,7 +117,7 @@ def _fork_judges(
         for lane in lanes:
             if lane is not mine:
                 lane.close()
-        bench.server = mine.server
+        bench.reference.server = mine.server
         _serve_until_told_to_stop(meet, mine.line)
 
     for lane in lanes[1:]:

@@ -42,7 +42,7 @@ class Answer:
     def of(cls, reply: Reply) -> Self:
         try:
             value = restore(msgspec.msgpack.decode(reply.value))
-        except (NotPlain, msgspec.DecodeError, RecursionError) as error:
+        except (ValueError, TypeError, OverflowError, RecursionError) as error:
             why = str(error) if isinstance(error, NotPlain) else "is not plain data"
             return cls(raised=Raised(NotPlain.__name__, why))
         changed = tuple(reply.changed)

@@ -141,7 +141,7 @@ class Scoring:
         return first if recurs else None
 
     def _second_chance_together(self, first: str, order: list[str]) -> None:
-        """Let the parts that need the same substitutes pass in one worker, if they can."""
+        """Try the parts that need the same substitutes in one worker. A pass counts."""
         needed, bench = self.failed_prerequisites(first), self._bench
         if not needed or needed in self._tried_together:
             return

@@ -72,7 +72,7 @@ class Trial:
         return copy.deepcopy(exchange.got.value)  # The test may change it.
 
     def _diverge(self) -> None:
-        """The test has seen what it did not for the reference, so it may go otherwise."""
+        """The test has seen something new, so its next probes may be new too."""
         self._rehearsed = iter(())
 
     def _ask(

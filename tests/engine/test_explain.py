@@ -14,7 +14,9 @@ def test_it_shows_inputs_outputs_traceback_and_second_chance(tmp_path):
     )
     text = explain(TOY, write_files(tmp_path, files), "normalize", confined=True)
     alone, second_chance = text.split(f"== Second chance, with the reference's {NORM}")
-    assert text.startswith(f"FAILED  {NORMALIZE}   0 / ")
+    warning, headline, *_ = text.split("\n\n")
+    assert warning.startswith("For staff only")
+    assert headline.startswith(f"FAILED  {NORMALIZE}   0 / ")
     assert "ZeroDivisionError" in alone and "return 1 / 0" in alone
     assert "printed: \\x1b[2J" in alone
     for label in ("Input x", "The student's output", "The reference's output"):

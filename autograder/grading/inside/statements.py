@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from importlib.util import decode_source
 from types import CodeType
-from typing import Self
+from typing import Any, Self
 
 from autograder.grading.inside.recovery import Damage, recover
 
@@ -86,7 +86,7 @@ def _independent(statement: ast.stmt) -> Iterator[ast.stmt]:
 def _guarded(member: ast.stmt) -> ast.stmt:
     if isinstance(member, ast.Expr) and isinstance(member.value, ast.Constant):
         return member
-    place = {"lineno": member.lineno, "col_offset": member.col_offset}
+    place: dict[str, Any] = {"lineno": member.lineno, "col_offset": member.col_offset}
     name = ast.Name(ON_ERROR, ast.Load(), **place)
     skip = ast.Call(name, [ast.Constant(member.lineno, **place)], [], **place)
     handler = ast.ExceptHandler(None, None, [ast.Expr(skip, **place)], **place)
