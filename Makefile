@@ -3,11 +3,13 @@ PYTHON ?= python3
 #   make setup TORCH_INDEX=https://download.pytorch.org/whl/cpu
 TORCH_INDEX ?=
 HW ?= hw1
+# The benchmarks to run, if not all.
+ONLY ?=
 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup grade test lint format generate experiments
+.PHONY: setup grade test lint format generate experiments bench
 
 setup: .venv/installed
 
@@ -20,6 +22,10 @@ setup: .venv/installed
 
 .venv/installed-dev: .venv/installed
 	$(INSTALL) --editable '.[dev]'
+	@touch $@
+
+.venv/installed-bench: .venv/installed-dev
+	$(INSTALL) --editable '.[bench]'
 	@touch $@
 
 grade: setup
@@ -42,6 +48,10 @@ format: .venv/installed-dev
 
 experiments: .venv/installed-dev
 	$(BIN)/python -m solutions $(HW)
+
+bench: .venv/installed-bench
+	$(BIN)/python -m compileall -q autograder benchmarks coursekit
+	$(BIN)/python -m benchmarks $(ONLY)
 
 generate: setup
 	$(BIN)/autograder generate

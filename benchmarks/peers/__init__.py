@@ -1,0 +1,1 @@
+"""Other autograders, set up to run our hidden tests."""

@@ -1,0 +1,62 @@
+"""A hidden test as a peer runs it: in the submission's own process, with no sandbox.
+
+The peers are spared what they can be. The reference's answers are worked out
+beforehand, and the tests arrive compiled, with no need to import pytest.
+"""
+
+import importlib
+import inspect
+import pickle
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from autograder.grading.inside import blocks
+from autograder.grading.inside.probing import run_probe
+from autograder.grading.inside.warm_up import use_plain_kernels
+from autograder.grading.probes import Probe
+from autograder.grading.runner import Answer
+from autograder.grading.trial import Trial
+
+PACKAGE = "work"  # What a submission is imported as.
+FILE = "checks.pickle"
+
+
+@dataclass(frozen=True)
+class Check:
+    part: str
+    weight: float
+    function: Callable[..., None]
+    parameters: dict[str, Any]
+    key: str  # What its inputs are drawn from.
+    blocked: tuple[str, ...]
+    expected: dict[int, Answer]  # By the probe's seed.
+
+
+def run_check(number: int) -> None:
+    """Raise unless the submission in the present folder passes this check."""
+    check = _load()[number]
+
+    def ask(probe: Probe) -> Answer:
+        streams = sys.stdout, sys.stderr
+        reply = run_probe(PACKAGE, probe.pickled, probe.seed, check.blocked)
+        sys.stdout, sys.stderr = streams
+        expected = check.expected.get(probe.seed)
+        return expected if expected and expected.is_all_of(reply) else Answer.of(reply)
+
+    trial = Trial(check.key, ask, lambda probe: check.expected[probe.seed])
+    wanted = inspect.signature(check.function).parameters.keys() - check.parameters
+    check.function(**check.parameters, **{x: getattr(trial, x) for x in wanted})
+
+
+@cache
+def _load() -> list[Check]:
+    checks: list[Check] = pickle.loads(Path(FILE).read_bytes())
+    use_plain_kernels()
+    blocks.install({name for check in checks for name in check.blocked})
+    for topic in dict.fromkeys(check.part.partition(".")[0] for check in checks):
+        importlib.import_module(f"{PACKAGE}.{topic}")
+    return checks
