@@ -48,7 +48,7 @@ class Term:
         self._metadata = {}
         monkeypatch.chdir(folder)
         monkeypatch.setattr(jobs, "grade_all", self._grade_all)
-        monkeypatch.setattr(cli, "load_homework", lambda *_: self.homework)
+        monkeypatch.setattr(cli, "_homework", lambda *_: self.homework)
 
     @property
     def homework(self):

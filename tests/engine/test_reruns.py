@@ -28,8 +28,10 @@ COMMAND = f"""
 from functools import partial
 from pathlib import Path
 from autograder import cli
+from autograder.course import homework
 from autograder.course.layout import Layout
-cli.load_homework = partial(cli.load_homework, layout=Layout(Path({str(ROOT)!r})))
+toy = Layout(Path({str(ROOT)!r}))
+homework.load_homework = partial(homework.load_homework, layout=toy)
 cli.app()
 """
 
