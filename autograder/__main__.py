@@ -7,7 +7,8 @@ from autograder.grading.launch import head_start
 
 
 def main() -> None:
-    with head_start() if sys.argv[1:2] == ["grade"] else nullcontext():
+    grades_here = sys.argv[1:2] == ["grade"] and "--scheduler" not in sys.argv
+    with head_start() if grades_here else nullcontext():
         from autograder.cli import app
 
         app(prog_name="autograder")

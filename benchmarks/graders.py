@@ -56,8 +56,9 @@ def compare(homework: Homework, scratch: Path) -> None:
         Row(f"{label}: Otter", whole, peers[1].seconds, 1 / 20, agree[1]),
     ]
 
-    for kind, right in (("right", True), ("faulty", False)):
-        one = students[list(map(all, verdicts)).index(right)]
+    right = students[list(map(all, verdicts)).index(True)]
+    mistaken = next(one for one in students if ours.got_a_hint(one, runs[0].answer))
+    for kind, one in (("right", right), ("mistaken", mistaken)):
         jobs: list[Callable[[], object]] = [
             partial(ours.grade, homework, [one], scratch),
             partial(utils.grade, one),

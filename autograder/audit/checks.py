@@ -43,6 +43,7 @@ class Checks:
         self._rulings = read_rulings(homework)
         self._rejects: dict[str, dict[str, bool]] = defaultdict(dict)
         self._add_ends_of_the_scale()
+        self.steps.append(Step("reference", requests.rehearse_shown, lambda _: None))
         for name, edited in right_answers(homework).items():
             self._add_right_answer(name, edited)
         for mistake in self.mistakes:

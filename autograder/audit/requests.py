@@ -35,6 +35,13 @@ def grade(edited: dict[str, str], around: list[str] | None, judge: Judge) -> Gra
     return judge.grade_parts(Submission(modules), parts)
 
 
+def rehearse_shown(judge: Judge) -> None:
+    """Try the reference on the unscored seed, as grading does only when it must."""
+    for cases in judge.bench.suite.cases.values():
+        for case in cases:
+            judge.bench.reference.rehearsal(case, Seed.SHOWN)
+
+
 def try_edit(part: str, source: str, judge: Judge) -> Rejections:
     bench, topic = judge.bench, judge.bench.homework.topic_of(part)
     edited = {topic.name: source}

@@ -55,10 +55,11 @@ class Bench:
     def new_clock(self) -> Clock:
         return Clock.of(self.homework)
 
-    def runner_for(self, parts: list[str], program: Program, clock: Clock) -> Runner:
+    def runner_for(
+        self, parts: Iterable[str], program: Program, clock: Clock
+    ) -> Runner:
         """Return a runner whose workers load only what these parts' tests need."""
-        needed = set(parts).union(*(self.prerequisites[part] for part in parts))
-        topics = {self.homework.topic_of(part).name for part in needed}
+        topics = {topic for part in parts for topic in self.reference.topics[part]}
         return Runner(self.server, self.programs.with_topics(program, topics), clock)
 
     def run(
@@ -90,15 +91,16 @@ class Bench:
                 break
         return Run(verdicts)
 
-    def run_at_once(self, runner: Runner, part: str, budget: Budget) -> Run:
-        """Run a part's scored tests quickly. Losing the worker fails them all."""
-        cases, likely = self.suite.cases[part], {}
+    def run_at_once(self, runner: Runner, cases: list[Case], budget: Budget) -> Run:
+        """Run scored tests of one part quickly. Losing the worker fails them all."""
+        likely = {}
         for case in cases:
             for exchange in self.reference.rehearsal(case, Seed.SCORED).exchanges:
                 likely[exchange.probe] = exchange.expected
                 if exchange.observed:
                     break  # The next probe may be made from the reference's answer.
-        answers = runner.run_all(likely, self.suite.blocked[part], budget)
+        blocked = self.suite.blocked[cases[0].part] if cases else ()
+        answers = runner.run_all(likely, blocked, budget)
         return self.run(runner, cases, Seed.SCORED, budget, answers=answers)
 
     def _try(self, case: Case, seed: Seed, ask: Ask) -> Verdict:

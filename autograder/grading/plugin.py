@@ -15,6 +15,7 @@ from autograder.course.homework import Homework
 from autograder.errors import AutograderError, CourseError
 from autograder.grading.cases import Case, make_cases
 from autograder.grading.exchanges import Exchange
+from autograder.grading.inside import blocks
 from autograder.grading.trial import Trial
 
 _UNUSED_PLUGINS = """
@@ -155,6 +156,13 @@ class Suite(Fixtures):
             if unknown := blocked.keys() - self.cases.keys():
                 raise CourseError(f"BLOCKED names {min(unknown)}, which is not a part.")
             self.blocked[case.part] = tuple(blocked.get(case.part, ()))
+        for name in {name for names in self.blocked.values() for name in names}:
+            try:
+                blocks.find(name)
+            except (ImportError, AttributeError, ValueError) as error:
+                raise CourseError(
+                    f"BLOCKED names {name}, which is not there."
+                ) from error
         # A worker cannot import the graders, so their helpers travel with each probe.
         for module in list(sys.modules.values()):
             file = getattr(module, "__dict__", {}).get("__file__") or ""

@@ -93,7 +93,7 @@ def _host(job: Job, lanes: int) -> Iterator[list[Connection]]:
     folder = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     try:
         folder.chmod(0o711)  # A worker can get to its own folder, and list no other.
-        with suppress(OSError):
+        with suppress(ConnectionError):  # A dead host shows when it is read.
             host.open_lanes(lanes)
             host.lines[0].send((job, folder))
         yield host.lines

@@ -1,5 +1,6 @@
 """Build what a worker loads: a submission, its skeletons and any substitutes."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -11,6 +12,10 @@ from autograder.grading.inside.messages import Given, Program
 from autograder.grading.inside.probing import REACHED
 from autograder.grading.inside.statements import compile_module
 from coursekit.splice import splice, text_of
+
+_IMPORT_IN_A_BLOCK = re.compile(
+    rb"([\r\n][ \t]|[:;])[ \t]*(from [\w. ]+)?import\b|import_module|__import__"
+)
 
 
 class Programs:
@@ -50,7 +55,12 @@ class Programs:
         return replace(program, substitutes=parts, skeletons=skeletons)
 
     def with_topics(self, program: Program, topics: Iterable[str]) -> Program:
-        """Load only `topics`, and those that they import."""
+        """Load only `topics` and those that they import, if a part imports no other.
+
+        A topic's stray code would otherwise run in the middle of a probe.
+        """
+        if any(map(_IMPORT_IN_A_BLOCK.search, program.sources.values())):
+            return program
         wanted = {needed for name in topics for needed in self._with_imports(name)}
         return replace(program, topics=tuple(x for x in program.topics if x in wanted))
 

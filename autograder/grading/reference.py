@@ -24,6 +24,7 @@ class Reference:
     ) -> None:
         self.server = server
         self.prerequisites: dict[str, frozenset[str]] = {}
+        self.topics: dict[str, set[str]] = {}  # Those that each part's tests may use.
         self.answers: dict[Probe, Answer] = {}
         self._homework = homework
         self._suite = suite
@@ -35,7 +36,7 @@ class Reference:
         """Run the reference on the scored seed, once for the class."""
         program = self._programs.of_reference()
         with Runner(
-            self.server, program, Clock.of(self._homework), trace=True
+            self.server, program, Clock.of(self._homework), trusted=True
         ) as runner:
             loaded = runner.start()
             if loaded.notes or loaded.unusable:
@@ -45,6 +46,7 @@ class Reference:
                 runner.reached.clear()
                 self._rehearse(runner, part, Seed.SCORED)
                 self._set_prerequisites(part, runner.reached)
+                self.topics[part] = self._topics_used(part, runner.reached)
 
     def key(self, case: Case, seed: Seed) -> str:
         """Return the secret that a test's inputs are drawn from."""
@@ -97,6 +99,16 @@ class Reference:
                 problem = f"The reference fails the hidden test {case.name}."
                 raise CourseError(problem) from AssertionError(verdict.reason)
             self._rehearsals[case, seed] = verdict
+
+    def _topics_used(self, part: str, reached: set[str]) -> set[str]:
+        """A probe can get at a topic in which it reaches no part, but only by name."""
+        probes = b"".join(
+            exchange.probe.pickled
+            for case in self._every_case[part]
+            for exchange in self._rehearsals[case, Seed.SCORED].exchanges
+        )
+        named = {name for name in self._homework.topics if name.encode() in probes}
+        return named | {self._homework.topic_of(each).name for each in reached}
 
     def _set_prerequisites(self, part: str, reached: set[str]) -> None:
         if part not in reached:

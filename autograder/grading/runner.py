@@ -50,7 +50,7 @@ class Answer:
             value, reply.raised, None, changed, reply.printed, bytes(reply.value)
         )
 
-    def is_all_of(self, reply: Reply) -> bool:
+    def equals(self, reply: Reply) -> bool:
         """Tell, without decoding it, whether `reply` would give just this answer."""
         return (
             bytes(reply.value) == self.encoded
@@ -71,13 +71,14 @@ class Runner:
     """Holds at most one live worker, which it starts when it needs one."""
 
     def __init__(
-        self, server: ForkServer, program: Program, clock: Clock, trace: bool = False
+        self, server: ForkServer, program: Program, clock: Clock, trusted: bool = False
     ) -> None:
+        """Only for the reference is `trusted` set, and `reached` kept."""
         self.program = program
         self.reached: set[str] = set()
         self._server = server
         self._clock = clock
-        self._trace = trace
+        self._trusted = trusted
         self._worker: Worker | None = None
 
     def __enter__(self) -> Self:
@@ -144,9 +145,9 @@ class Runner:
         except WorkerLost as lost:
             self.close()
             return dict.fromkeys(likely, Answer(lost=lost))
-        if self._trace:
+        if self._trusted:
             self.reached.update(*(reply.reached for reply in replies))
         return {
-            probe: same if same and same.is_all_of(reply) else Answer.of(reply)
-            for (probe, same), reply in zip(likely.items(), replies, strict=True)
+            probe: answer if answer and answer.equals(reply) else Answer.of(reply)
+            for (probe, answer), reply in zip(likely.items(), replies, strict=True)
         }

@@ -1,7 +1,7 @@
 """Decide what each test of a submission earns, giving second chances where due."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 from autograder.grading.bench import Bench, Run
@@ -49,7 +49,7 @@ class Scoring:
         self._bench = bench
         self._preview = preview
         self._unconfirmed: dict[str, Run] = {}
-        self._shown: dict[str, Run | None] = {}
+        self._shown: dict[str, Run] = {}
         self._tried_together: set[frozenset[str]] = set()
 
     def score(self) -> None:
@@ -100,73 +100,87 @@ class Scoring:
             return self._bench.run(runner, cases, Seed.SCORED, budget)
 
     def shown(self, part: str) -> Run | None:
-        """Run a part on the unscored seed, in a worker that sees nothing else."""
+        """Run a part on the unscored seed, in a worker that has seen nothing else."""
         if part not in self._shown:
-            every = self._bench.suite.cases[part]
-            cases = [case for case in every if not case.setting("hide_errors")]
-            # In this order, a test cannot be made to show what a less visible one did.
-            cases.sort(key=lambda case: VISIBILITIES.index(case.visibility))
-            runner = self._bench.runner_for([part], self.program, self.clock)
-            self._shown[part], budget = None, self.clock.for_part()
-            with suppress(CannotLoad), runner:
-                self._shown[part] = self._bench.run(runner, cases, Seed.SHOWN, budget)
-        return self._shown[part]
+            with self._new_runner(part) as runner:
+                self._show(part, runner)
+        return self._shown.get(part)
+
+    def _show(self, part: str, runner: Runner) -> None:
+        every = self._bench.suite.cases[part]
+        cases = [case for case in every if not case.setting("hide_errors")]
+        # In this order, a test cannot be made to show what a less visible one did.
+        cases.sort(key=lambda case: VISIBILITIES.index(case.visibility))
+        budget = self.clock.for_part()
+        self._shown[part] = self._bench.run(runner, cases, Seed.SHOWN, budget)
+
+    @contextmanager
+    def _new_runner(
+        self, *parts: str, substitutes: frozenset[str] = frozenset()
+    ) -> Iterator[Runner]:
+        """For a run that can be done without, should the submission not load again."""
+        program = self._bench.programs.with_substitutes(self.program, substitutes)
+        runner = self._bench.runner_for(parts, program, self.clock)
+        with suppress(CannotLoad), runner:
+            yield runner
 
     def _first_try(self, part: str, shared: Runner) -> None:
         """An earlier part may have spoilt the worker, so a failure needs confirming."""
         bench, budget = self._bench, self.clock.for_quick_try()
+        cases = bench.suite.cases[part]
         if self.failed_prerequisites(part):  # It most likely needs its second chance.
-            cases = bench.suite.cases[part]
             run = bench.run(shared, cases, Seed.SCORED, budget, stop_at_failure=True)
         else:
-            run = self._unconfirmed[part] = bench.run_at_once(shared, part, budget)
+            run = self._unconfirmed[part] = bench.run_at_once(shared, cases, budget)
         self.lost[part] = run.losses
         if run.passed:
             self.standings[part].own = run
             self.failed.remove(part)
 
     def _confirmed(self, part: str) -> Run | None:
-        """Return the first try, if each of its failures recurs in a new worker.
+        """Return the first try, if it fails alike in a worker that ran no other part.
 
-        The run that the student is shown serves for that, which saves a worker.
+        The worker for the unscored seed serves for that, once it has done its job.
         """
         first = self._unconfirmed.get(part)
-        if not first or first.losses or not (shown := self.shown(part)) or shown.losses:
+        if first is None or first.losses:
             return None
-        recurs = all(
-            case in shown.verdicts and shown.verdicts[case].credit <= verdict.credit
-            for case, verdict in first.verdicts.items()
-            if not verdict.passed
-        )
-        return first if recurs else None
+        failed = {
+            case: each for case, each in first.verdicts.items() if not each.passed
+        }
+        with self._new_runner(part) as runner:
+            self._show(part, runner)
+            budget = self.clock.for_quick_try()
+            again = self._bench.run_at_once(runner, list(failed), budget)
+            if not again.losses and all(
+                again.verdicts[case].credit == failed[case].credit for case in failed
+            ):
+                return Run(first.verdicts | again.verdicts)
+        return None
 
     def _second_chance_together(self, first: str, order: list[str]) -> None:
         """Try the parts that need the same substitutes in one worker. A pass counts."""
-        needed, bench = self.failed_prerequisites(first), self._bench
+        needed = self.failed_prerequisites(first)
         if not needed or needed in self._tried_together:
             return
         self._tried_together.add(needed)
         parts = [
             part
             for part in order
-            if part in self.failed and needed <= bench.prerequisites[part]
+            if part in self.failed and needed <= self.failed_prerequisites(part)
         ]
         if self._preview or len(parts) == 1 or self.hangs_in_a_prerequisite(first):
             return
-        program = bench.programs.with_substitutes(self.program, needed)
-        with (
-            suppress(CannotLoad),
-            bench.runner_for(parts, program, self.clock) as runner,
-        ):
+        with self._new_runner(*parts, substitutes=needed) as runner:
             for part in parts:
-                if (
-                    self.failed_prerequisites(part) == needed
-                    and bench.run_at_once(
-                        runner, part, self.clock.for_quick_try()
-                    ).passed
-                ):
-                    rescued = set(bench.suite.cases[part])
-                    self.standings[part] = Standing(None, needed, rescued)
+                if self.failed_prerequisites(part) != needed:
+                    continue  # It builds on one more, which did not pass just now.
+                cases, budget = (
+                    self._bench.suite.cases[part],
+                    self.clock.for_quick_try(),
+                )
+                if self._bench.run_at_once(runner, cases, budget).passed:
+                    self.standings[part] = Standing(None, needed, set(cases))
                     self.failed.remove(part)
 
     def _settle(self, part: str) -> None:

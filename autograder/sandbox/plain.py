@@ -73,7 +73,9 @@ def flatten(value: object) -> Any:
         if isinstance(value, torch.Tensor):
             allowance.spend(depth, size=value.numel() * value.element_size())
             return ["tensor", *_array_fields(as_array(value))]
-        if isinstance(value, (np.bool_, np.number)):
+        if isinstance(value, np.floating):
+            return float(value)
+        if isinstance(value, (np.bool_, np.integer)):
             return visit(value.item(), depth)
         if isinstance(value, np.ndarray) and value.dtype in _DTYPE_NAMES:
             allowance.spend(depth, size=value.nbytes)

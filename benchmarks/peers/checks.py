@@ -1,7 +1,7 @@
 """A hidden test as a peer runs it: in the submission's own process, with no sandbox.
 
-The peers are spared what they can be. The reference's answers are worked out
-beforehand, and the tests arrive compiled, with no need to import pytest.
+The peers get what head start they can. The reference's answers are worked out
+beforehand, each probe's inputs are packed already, and pytest is not imported.
 """
 
 import importlib
@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from autograder.grading.exchanges import Exchange
 from autograder.grading.inside import blocks
 from autograder.grading.inside.probing import run_probe
 from autograder.grading.inside.warm_up import use_plain_kernels
@@ -33,21 +34,24 @@ class Check:
     parameters: dict[str, Any]
     key: str  # What its inputs are drawn from.
     blocked: tuple[str, ...]
-    expected: dict[int, Answer]  # By the probe's seed.
+    rehearsed: tuple[Exchange, ...]  # The reference's run.
 
 
 def run_check(number: int) -> None:
     """Raise unless the submission in the present folder passes this check."""
     check = _load()[number]
+    expected = {each.probe.seed: each.expected for each in check.rehearsed}
 
     def ask(probe: Probe) -> Answer:
         streams = sys.stdout, sys.stderr
         reply = run_probe(PACKAGE, probe.pickled, probe.seed, check.blocked)
         sys.stdout, sys.stderr = streams
-        expected = check.expected.get(probe.seed)
-        return expected if expected and expected.is_all_of(reply) else Answer.of(reply)
+        likely = expected[probe.seed]
+        return likely if likely.equals(reply) else Answer.of(reply)
 
-    trial = Trial(check.key, ask, lambda probe: check.expected[probe.seed])
+    trial = Trial(
+        check.key, ask, lambda probe: expected[probe.seed], False, check.rehearsed
+    )
     wanted = inspect.signature(check.function).parameters.keys() - check.parameters
     check.function(**check.parameters, **{x: getattr(trial, x) for x in wanted})
 

@@ -4,6 +4,7 @@ import json
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from autograder.course.homework import Homework
 from autograder.grading.errands import run_errands
@@ -24,10 +25,7 @@ def verdicts(homework: Homework, students: list[Path], out: Path) -> list[list[b
 
     `results.json` says that for any test that had none. The rest are run again.
     """
-    tests = {
-        student: json.loads((out / student.name / "results.json").read_bytes())["tests"]
-        for student in students
-    }
+    tests = {student: _tests(student, out) for student in students}
     requests = {
         student: partial(verdicts_without_second_chances, student)
         for student in students
@@ -47,5 +45,13 @@ def verdicts(homework: Homework, students: list[Path], out: Path) -> list[list[b
     ]
 
 
-def _had_a_second_chance(test: dict[str, dict[str, object]]) -> bool:
+def got_a_hint(student: Path, out: Path) -> bool:
+    return any("mistake" in test["extra_data"] for test in _tests(student, out))
+
+
+def _tests(student: Path, out: Path) -> list[dict[str, Any]]:
+    return json.loads((out / student.name / "results.json").read_bytes())["tests"]
+
+
+def _had_a_second_chance(test: dict[str, Any]) -> bool:
     return bool(test["extra_data"].get("second_chance"))

@@ -24,7 +24,7 @@ def pickled_checks(judge: Judge) -> bytes:
                     item.callspec.params if hasattr(item, "callspec") else {},
                     bench.reference.key(case, Seed.SCORED),
                     bench.suite.blocked[case.part],
-                    {each.probe.seed: each.expected for each in exchanges},
+                    exchanges,
                 )
             )
     return by_value(checks)

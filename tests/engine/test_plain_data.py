@@ -93,7 +93,7 @@ def test_a_tensor_keeps_its_type_and_shape(dtype, shape):
 
 def test_subclasses_and_records_become_plain():
     pair, record = namedtuple("Pair", "a b"), make_dataclass("Record", ["a"])
-    value = sent([Counter("aa"), pair(np.float32(1), np.int8(2)), record(1), print])
+    value = sent([Counter("aa"), pair(np.longdouble(1), np.int8(2)), record(1), print])
     opaque = Opaque("builtin_function_or_method")
     assert value == [{"a": 2}, (1.0, 2), SimpleNamespace(a=1), opaque]
     assert [type(each) for each in value[:2]] == [dict, tuple]

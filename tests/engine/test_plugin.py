@@ -101,6 +101,7 @@ PROBE = "compare(lambda hw: hw.vectors.dot(x, y))"
             "must not carry rng",
         ),
         ("compare(lambda hw: (hw.vectors.dot(x, y), print))", "more than plain data"),
+        (f"{PROBE}\nBLOCKED['vectors.dot'] = ['torch.dott']", "names torch.dott"),
         (f"{PROBE}\nimport nowhere", "cannot be imported"),
         (f"{PROBE}\n    import os; os._exit(0)", "grading process stopped"),
     ],

@@ -1,5 +1,6 @@
 """Sharing a worker, or a message, saves time and changes no grade."""
 
+import errno
 import pickle
 from types import SimpleNamespace
 
@@ -11,16 +12,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from autograder.grading import launch
+from autograder.grading.clock import Clock
 from autograder.grading.comparison import Tolerance, difference
 from autograder.grading.inside.snapshots import snapshot
-from autograder.grading.launch import head_start
 from autograder.grading.probes import by_value
 from tests.engine.test_plain_data import VALUES
 from tests.engine.toy_course import (
     DOT,
     FORWARD,
+    LAYERS,
     NORM,
     NORMALIZE,
+    TOY,
     bodies,
     changed_course,
 )
@@ -48,6 +52,14 @@ def test_adaptive(compare, observe):
     """The second probe is made from the first answer."""
     length = observe(lambda hw: hw.vectors.norm(torch.ones(9)))
     compare(lambda hw: hw.vectors.norm(length * torch.ones(1)))
+
+
+@part("vectors.normalize")
+@weight(1)
+def test_gradient(compare):
+    """It keeps track of gradients."""
+    x = torch.ones(2, requires_grad=True)
+    compare(lambda hw: hw.vectors.normalize(x).requires_grad)
 '''
 SUBMISSIONS = {
     # `norm` spoils one test of `dot`, whose own mistake fails another.
@@ -58,6 +70,18 @@ SUBMISSIONS = {
         },
         top="SPOILT = []",
     ),
+    # `norm` spoils a test that `dot` passes alone, if only on the scored inputs.
+    "spoilt-and-lucky": bodies(
+        {
+            NORM: "SPOILT.append(1)\nreturn x.norm().item()",
+            DOT: "return x @ y + (len(x) == 5 and (bool(SPOILT) or x[2] < 0))",
+        },
+        top="SPOILT = []",
+    ),
+    "imports-late": bodies(
+        {NORM: "return 1.0", NORMALIZE: "from . import layers\nreturn x / norm(x)"}
+    )
+    | {"layers.py": f"{LAYERS}\ntorch.set_grad_enabled(False)"},
     # Its `dot` is right only if it was ever sent the reference's answer, 3.
     "listens": bodies(
         {
@@ -90,6 +114,33 @@ def test_a_failure_counts_only_if_it_recurs_in_a_new_worker(outcomes):
     assert statuses == ["passed", "failed", "passed"]
 
 
+def test_a_failure_on_the_unscored_seed_confirms_nothing(outcomes):
+    assert outcomes["spoilt-and-lucky"].failed == set()
+
+
+def test_a_topic_that_a_part_imports_is_loaded_before_its_tests(outcomes):
+    assert outcomes["imports-late"].failed == {NORM}
+
+
+def test_slow_tries_that_do_not_count_leave_a_part_its_whole_budget():
+    clock = Clock(8)
+    for _ in range(4):
+        clock.for_quick_try().spend(3)
+        clock.for_part().spend(8.1)
+    assert clock.for_part().seconds == 8
+    clock.for_part().spend(8.1)
+    assert clock.for_part().seconds == 1.6
+
+
+def test_running_out_of_descriptors_is_an_error_and_no_hang(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    monkeypatch.setattr(launch, "send_handle", refuse)
+    with pytest.raises(OSError, match="Too many"):
+        grade(TOY, tmp_path, {"a": bodies({}), "b": bodies({})}, workers=2)
+
+
 def test_no_probe_brings_the_references_answer(outcomes):
     assert outcomes["listens"].failed == {DOT}
 
@@ -100,7 +151,7 @@ def test_a_shared_second_chance_that_fails_is_given_again_alone(outcomes):
 
 def test_a_host_that_gets_no_work_is_stopped():
     before = set(psutil.Process().children())
-    with head_start():
+    with launch.head_start():
         [host] = set(psutil.Process().children()) - before
     assert not host.is_running()
 

@@ -15,9 +15,15 @@ class NotAllowed(RuntimeError):
 def install(names: Iterable[str]) -> None:
     """Wrap each function before any student code can import it under another name."""
     for name in names:
-        path, _, attribute = name.rpartition(".")
-        owner = pkgutil.resolve_name(path)
-        setattr(owner, attribute, _guarded(name, getattr(owner, attribute)))
+        owner, attribute, function = find(name)
+        setattr(owner, attribute, _guarded(name, function))
+
+
+def find(name: str) -> tuple[object, str, Any]:
+    """Return the module or class that has a function, its name there, and itself."""
+    path, _, attribute = name.rpartition(".")
+    owner = pkgutil.resolve_name(path)
+    return owner, attribute, getattr(owner, attribute)
 
 
 def _guarded(name: str, function: Any) -> Any:

@@ -111,13 +111,7 @@ class _Importer(MetaPathFinder, Loader):
                 importlib.import_module(f"{GIVEN}.{name}")
             self._execution.run(name, module)
         elif top != GIVEN:
-            vars(module)["__getattr__"] = self._load_late
             self._execution.run("__init__", module)
-
-    def _load_late(self, name: str) -> ModuleType:
-        if name not in self._given.skeletons:
-            raise AttributeError(f"{self._given.package} has no attribute {name!r}")
-        return importlib.import_module(f"{self._given.package}.{name}")
 
     def _run_skeleton(self, topic: str, module: ModuleType) -> None:
         compiled = self._program.skeletons.get(topic) or self._given.skeletons[topic]

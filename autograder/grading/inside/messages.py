@@ -24,7 +24,7 @@ class Program:
 
     package: str
     sources: dict[str, bytes]
-    topics: tuple[str, ...]  # Any other is loaded only if it is asked for.
+    topics: tuple[str, ...]  # Those to load. Each may import others.
     substitutes: frozenset[str] = frozenset()
     # In place of the skeleton, for each topic with a substitute.
     skeletons: dict[str, bytes] = field(default_factory=dict)
