@@ -1,7 +1,7 @@
 """The test bench: run a part's hidden tests on any program, beside the reference."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from autograder.course.homework import Homework
@@ -12,6 +12,7 @@ from autograder.grading.plugin import Suite, Verdict
 from autograder.grading.probes import Probe
 from autograder.grading.programs import Programs
 from autograder.grading.reference import Reference
+from autograder.grading.replay import replay
 from autograder.grading.runner import Answer, Runner
 from autograder.grading.trial import Ask, Seed
 from autograder.sandbox.server import ForkServer
@@ -105,24 +106,6 @@ class Bench:
 
     def _try(self, case: Case, seed: Seed, ask: Ask) -> Verdict:
         rehearsal = self.reference.rehearsal(case, seed)
-        return _replay(rehearsal, ask) or self.reference.test(
+        return replay(case, seed, rehearsal, ask) or self.reference.test(
             case, seed, ask, rehearsal.exchanges
         )
-
-
-def _replay(rehearsal: Verdict, ask: Ask) -> Verdict | None:
-    """Pass a test without running it, if it would go as it did for the reference.
-
-    It would if each answer that it compares is like the reference's, and each that it
-    observes is the very same. A leaderboard's value may come from anywhere.
-    """
-    if rehearsal.leaderboard_value is not None:
-        return None
-    exchanges = []
-    for earlier in rehearsal.exchanges:
-        got = ask(earlier.probe)
-        exchange = earlier if got is earlier.got else replace(earlier, got=got)
-        if exchange.fault or (exchange.observed and exchange is not earlier):
-            return None
-        exchanges.append(exchange)
-    return replace(rehearsal, exchanges=tuple(exchanges))

@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pytest
@@ -35,6 +36,10 @@ class Case:
     def visibility(self) -> str:
         return self.setting("visibility") or VISIBILITIES[0]
 
+    @cached_property
+    def sets_its_score(self) -> bool:
+        return "set_score" in inspect.signature(self.item.function).parameters
+
     def setting(self, name: str) -> Any:
         """Return what a decorator set, such as `number` or `hide_errors`, or None."""
         return getattr(self.item.function, f"__{name}__", None)
@@ -47,10 +52,7 @@ class Case:
     def credit(self, passed: bool) -> float:
         """Return the share of its points that the run just ended has earned."""
         score, most = self.take("score"), self.setting("weight")
-        if (
-            not most
-            or "set_score" not in inspect.signature(self.item.function).parameters
-        ):
+        if not most or not self.sets_its_score:
             return float(passed)
         if score is None or math.isnan(score):
             return 0.0

@@ -99,7 +99,7 @@ class Suite(Fixtures):
         # Naming the graders' folder as what comes next keeps it set up.
         folder: Any = case.item.getparent(pytest.Directory)
         reports = runtestprotocol(case.item, log=False, nextitem=folder)
-        failure, exchanges = trial.passed_over or self._failure, tuple(trial.exchanges)
+        failure, exchanges = trial.difference or self._failure, tuple(trial.exchanges)
         credit, value = case.credit(not failure), case.take("leaderboard_value")
         if isinstance(self._failure, AutograderError):
             raise self._failure

@@ -77,8 +77,9 @@ class Reference:
         self, case: Case, seed: Seed, ask: Ask, rehearsed: Iterable[Exchange] = ()
     ) -> Verdict:
         """Have pytest run one test, on whatever answers `ask`."""
-        key, thorough = self.key(case, seed), seed == Seed.SHOWN
-        trial = Trial(key, ask, self.answer, thorough, rehearsed)
+        trial = Trial(
+            self.key(case, seed), ask, self.answer, seed.is_thorough, rehearsed
+        )
         return self._suite.run(case, trial)
 
     def _rehearse(self, runner: Runner, part: str, seed: Seed) -> None:

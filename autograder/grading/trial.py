@@ -22,6 +22,11 @@ class Seed(StrEnum):
     SCORED = "scored"
     SHOWN = "shown"
 
+    @property
+    def is_thorough(self) -> bool:
+        """Tell whether a test goes on past a failed `compare`, to get every answer."""
+        return self == Seed.SHOWN
+
 
 class Wrong(AssertionError):
     """The submission's answer fails the test, for the reason given."""
@@ -43,7 +48,8 @@ class Trial:
         """
         self.rng = np.random.default_rng(_number(key, "inputs"))
         self.exchanges: list[Exchange] = []
-        self.passed_over: Wrong | None = None  # The first such failure.
+        # The first failed `compare`. It fails the test, even if the test goes on.
+        self.difference: Wrong | None = None
         self._key = key
         self._submission = submission
         self._reference = reference
@@ -53,11 +59,11 @@ class Trial:
     def compare(self, function: Callable[..., object], **tolerance: Any) -> None:
         """Fail unless the submission and the reference give `function` one answer."""
         exchange = self._ask(function, Tolerance(**tolerance), observed=False)
-        if exchange.fault and self._thorough and not exchange.got.lost:
-            self.passed_over = self.passed_over or Wrong(exchange.fault)
-        elif exchange.fault:
-            self._diverge()
-            raise Wrong(exchange.fault)
+        if exchange.fault:
+            self.difference = self.difference or Wrong(exchange.fault)
+            if exchange.got.lost or not self._thorough:
+                self._diverge()
+                raise Wrong(exchange.fault)
 
     def observe(self, function: Callable[..., object], **tolerance: Any) -> Any:
         """Return the submission's answer, for the test to make its own assertions.

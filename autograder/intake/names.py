@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".rar", ".7z"}
@@ -30,6 +31,7 @@ def original_stem(file_name: str) -> str:
     return _COPY_NUMBER.sub("", stem)
 
 
+@cache
 def resemblance(file_name: str, topic: str) -> int:
     """Rate a file's name: 2 if it is the topic's, 1 if it mentions the topic, or 0.
 
