@@ -12,6 +12,8 @@ from autograder.grading.runner import CannotLoad, Runner
 from autograder.grading.trial import Seed
 from autograder.sandbox.worker import Budget, Loss
 
+_MOST_HANGS = 3  # After so many first tries, the other parts go straight to their own.
+
 
 @dataclass
 class Standing:
@@ -64,6 +66,8 @@ class Scoring:
             )
             order = [part for part in order if part not in self.loaded.unusable]
             for part in order:
+                if sum(Loss.TIME in each for each in self.lost.values()) == _MOST_HANGS:
+                    break
                 # No time is spent on finding out that it hangs in a prerequisite.
                 if not self.hangs_in_a_prerequisite(part):
                     self._first_try(part, shared)
