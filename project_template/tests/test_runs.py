@@ -31,6 +31,7 @@ def test_only_the_best_setting_meets_test_and_only_on_request(study):
     assert json.loads(path.read_bytes())["settings"]["guess"] == "commonest"
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_a_record_says_what_made_it(study):
     config, dataset = study(top="seeds = [7]")
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]

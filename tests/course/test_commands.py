@@ -66,6 +66,8 @@ def test_the_command_itself_does_not_import_torch(tmp_path):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_outside_the_checkout(tmp_path, source):
+    if source == "git" and not shutil.which("git"):
+        pytest.skip("git is not installed")
     ignored = shutil.ignore_patterns(".*", "build", "__pycache__")
     copy = shutil.copytree(Layout().root, tmp_path / "copy", ignore=ignored)
     pip = [sys.executable, "-m", "pip"]
