@@ -179,10 +179,8 @@ class Scoring:
             for part in parts:
                 if self.failed_prerequisites(part) != needed:
                     continue  # It builds on one more, which did not pass just now.
-                cases, budget = (
-                    self._bench.suite.cases[part],
-                    self.clock.for_quick_try(),
-                )
+                cases = self._bench.suite.cases[part]
+                budget = self.clock.for_quick_try()
                 if self._bench.run_at_once(runner, cases, budget).passed:
                     self.standings[part] = Standing(None, needed, set(cases))
                     self.failed.remove(part)
