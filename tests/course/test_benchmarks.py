@@ -1,5 +1,6 @@
 """The benchmark compares like with like."""
 
+import importlib
 import pickle
 
 from autograder.course.homework import load_homework
@@ -25,3 +26,12 @@ def test_no_two_students_share_a_file(tmp_path):
     students = write_class(load_homework("hw3"), tmp_path, size=30)
     texts = [file.read_bytes() for student in students for file in student.iterdir()]
     assert len(set(texts)) == len(texts) > len(students)
+
+
+def test_every_student_can_be_imported_as_the_peers_do_it(tmp_path, monkeypatch):
+    homework = load_homework("hw1")
+    monkeypatch.syspath_prepend(tmp_path)
+    for student in write_class(homework, tmp_path / "cohort", size=30):
+        for name, topic in homework.topics.items():
+            module = importlib.import_module(f"cohort.{student.name}.{name}")
+            assert all(hasattr(module, part.split(".")[1]) for part in topic.parts)
