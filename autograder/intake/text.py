@@ -9,6 +9,7 @@ def as_text(data: bytes) -> str | None:
         data,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         # Take the first that decodes. By its looks, a √ is three Western letters.
+        steps=1,
         chunk_size=0,
         preemptive_behaviour=False,
     ).best()

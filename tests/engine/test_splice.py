@@ -16,7 +16,7 @@ from autograder.course.solution_blocks import (
     without_markers,
 )
 from autograder.errors import CourseError
-from autograder.grading.inside.recovery import recover
+from autograder.syntax.recovery import recover
 from coursekit.parts import functions
 from coursekit.splice import splice, splice_all, text_of
 from tests.engine.toy_course import TOY, VECTORS

@@ -11,7 +11,7 @@ from importlib.util import decode_source
 from types import CodeType
 from typing import Any, Self
 
-from autograder.grading.inside.recovery import Damage, recover
+from autograder.syntax.recovery import Damage, recover
 
 ON_ERROR = "__skip_member__"  # The loader puts a function of this name in each module.
 _DEFINITIONS = (

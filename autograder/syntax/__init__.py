@@ -1,0 +1,1 @@
+"""Reads Python source, even with syntax errors, and never runs it."""
