@@ -30,7 +30,7 @@ from autograder.course.homework import Homework, load_homework
 from autograder.course.mistakes import load_mistakes
 from autograder.course.solution_blocks import with_body, without_markers
 from autograder.gradescope.bundle import write_bundle
-from autograder.gradescope.results import NO_SCORE
+from autograder.gradescope.metadata import NO_SCORE
 from autograder.grading.pool import Job, grade_all
 
 MOST_MB, MOST_CPU_SECONDS = 768, 300

@@ -1,8 +1,10 @@
 """Build submissions, and grade many of them in one run."""
 
+import io
 import json
 import subprocess
 import sys
+import tarfile
 from dataclasses import dataclass
 
 from autograder import jobs
@@ -45,6 +47,21 @@ def write_files(folder, files):
         data = content if isinstance(content, bytes) else content.encode()
         (folder / name).write_bytes(data)
     return folder
+
+
+def notebook(*cells):
+    cells = [{"cell_type": "code", "source": each.splitlines(True)} for each in cells]
+    return json.dumps({"cells": cells, "nbformat": 4}, indent=1)
+
+
+def tarball(files):
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w:gz") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return stream.getvalue()
 
 
 def solved(homework, **changed):

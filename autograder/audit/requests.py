@@ -31,8 +31,7 @@ def grade(edited: dict[str, str], around: list[str] | None, judge: Judge) -> Gra
         for part, needs in bench.prerequisites.items()
         if around is None or needs.union([part]).intersection(around)
     ]
-    modules = {topic: source.encode() for topic, source in sources.items()}
-    return judge.grade_parts(Submission(modules), parts)
+    return judge.grade_parts(Submission(sources), parts)
 
 
 def rehearse_shown(judge: Judge) -> None:

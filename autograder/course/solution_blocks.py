@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
 
 from autograder.errors import CourseError
 from coursekit.splice import defined_in, splice, splice_all, text_of
@@ -33,14 +32,6 @@ def find_parts(topic: str, reference: str) -> list[str]:
 def with_body(source: str, part: str, body: str) -> str:
     """Return `source` with `body` in place of the solution block of `part`."""
     return splice(source, part, _filled(text_of(source, part), body))
-
-
-def with_first_lines(reference: str, lines: Iterator[str]) -> str:
-    """Put one of `lines` in place of the marker that begins each solution block."""
-    return BLOCK.sub(
-        lambda block: f"{block['indent']}{next(lines)}\n" + block[0].partition("\n")[2],
-        reference,
-    )
 
 
 def solution_of(reference: str, part: str) -> str:

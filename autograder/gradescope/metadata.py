@@ -13,6 +13,8 @@ from autograder.course.late import Penalty, extended, penalty
 from autograder.errors import NotGraded
 
 Time = Annotated[datetime, Meta(tz=True)]
+# Gradescope requires a score, and has no way to say that there is none.
+NO_SCORE = -1
 _DAY = timedelta(hours=24)
 
 
@@ -104,7 +106,7 @@ def allowance(metadata: Metadata, limit: int) -> Allowance:
         if each.submission_time < now
         and not each.autograder_error
         and each.score is not None
-        and each.score >= 0
+        and each.score != NO_SCORE
     )
     counted: list[datetime] = []
     for time, _ in graded:
@@ -114,7 +116,7 @@ def allowance(metadata: Metadata, limit: int) -> Allowance:
         limit=limit,
         used=len(counted),
         renewed=min(counted, default=now) + _DAY,
-        best_score=max((score for _, score in graded), default=0),
+        best_score=max([0, *(score for _, score in graded)]),
     )
 
 

@@ -11,14 +11,14 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from autograder.course.homework import Homework
-from autograder.gradescope.metadata import Allowance, Lateness
+from autograder.gradescope.metadata import NO_SCORE, Allowance, Lateness
 from autograder.grading.grades import VISIBILITIES, Grade, PartGrade
-from autograder.reports.results import make_results
+from autograder.reports.results import DEADLINE_STANDS, make_results
 
 Json = dict[str, Any]
 
-# Gradescope requires a score, and has no way to say that there is none.
-NO_SCORE = -1
+# No score either. But it had its previews, so it counts towards the daily limit.
+HELD_IN_SECRET = -2
 _PUBLISHED = "after_published"
 _PREVIEW_NAMES = {"visible": "Preview", "after_due_date": "Preview after the due date"}
 _ABOUT_PREVIEWS = (
@@ -36,9 +36,20 @@ def previews_for(homework: Homework) -> tuple[str, ...]:
 def not_graded(reason: str) -> Json:
     text = (
         f"NOT GRADED. {reason}\n{NO_SCORE} is not a score: it marks this submission "
-        "for staff. Submit again, and if you see this again, tell them."
+        "for staff. Submit again, and if you see this again, tell them. "
+        + DEADLINE_STANDS
     )
     return _results(NO_SCORE, text, []) | {"extra_data": {"not_graded": reason}}
+
+
+def held(grade: Grade, homework: Homework) -> Json:
+    """Return "not graded", with the score so far where only staff see it."""
+    facts = make_results(grade, homework, source="Gradescope").extra_data
+    words = f"Before any late penalty, the score so far is {facts.score_so_far:g}."
+    return not_graded(grade.not_graded or "") | {
+        "tests": [_entry("For staff", words, "hidden")],
+        "extra_data": msgspec.to_builtins(facts),
+    }
 
 
 def over_the_limit(allowance: Allowance, homework: Homework) -> Json:
@@ -58,17 +69,21 @@ def graded(
     grade: Grade, homework: Homework, late: Lateness | None, allowance: Allowance | None
 ) -> Json:
     """Return the entries of a local run, with the previews and the late penalty."""
+    if grade.not_graded and not grade.is_held_in_secret:
+        return held(grade, homework)
     local = make_results(grade, homework, source="Gradescope")
-    assert local.score is not None
     published = _once_published(homework)
     lines = ["Graded. Your score shows when grades are published."]
     entries = [*_previews(grade), _entry("Grade", local.output, published)]
-    score = local.score
+    score = HELD_IN_SECRET if local.score is None else local.score
     if late and late.penalty.percent:
-        score = late.penalty.applied_to(local.score)
         lines.append(_how_late(late, homework))
-        cost = {"score": round(score - local.score, 2), "max_score": 0}
-        entries.append(_entry("Late penalty", lines[-1], published) | cost)
+        if local.score is not None:
+            score = late.penalty.applied_to(local.score)
+            cost = {"score": round(score - local.score, 2), "max_score": 0}
+            entries.append(_entry("Late penalty", lines[-1], published) | cost)
+    if local.score is None:
+        entries += held(grade, homework)["tests"]
     if allowance:
         used = allowance.used + 1
         lines.append(f"This is submission {used} of {allowance.limit} in 24 hours.")

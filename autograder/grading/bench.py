@@ -1,13 +1,13 @@
 """The test bench: run a part's hidden tests on any program, beside the reference."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from autograder.course.homework import Homework
 from autograder.grading.cases import Case
 from autograder.grading.clock import Clock
-from autograder.grading.inside.messages import Program
+from autograder.grading.inside.messages import Program, Raised
 from autograder.grading.plugin import Suite, Verdict
 from autograder.grading.probes import Probe
 from autograder.grading.programs import Programs
@@ -32,12 +32,15 @@ class Run:
     @property
     def losses(self) -> set[Loss]:
         """The ways in which the code ended its workers."""
-        return {
-            exchange.got.lost.loss
-            for verdict in self.verdicts.values()
-            for exchange in verdict.exchanges
-            if exchange.got.lost
-        }
+        return {answer.lost.loss for answer in self._answers() if answer.lost}
+
+    @property
+    def errors(self) -> list[Raised]:
+        return [answer.raised for answer in self._answers() if answer.raised]
+
+    def _answers(self) -> Iterator[Answer]:
+        for verdict in self.verdicts.values():
+            yield from (exchange.got for exchange in verdict.exchanges)
 
 
 class Bench:

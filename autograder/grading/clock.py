@@ -32,9 +32,9 @@ class Clock:
         """Return the budget for a run whose failure does not count."""
         return self._budget(1 / 8, self._charge)
 
-    def for_statement(self) -> Budget:
+    def for_statement(self, is_needed: bool = False) -> Budget:
         """Return the budget for one top-level statement, or for compiling a file."""
-        return self._budget(1 / 4, self._charge)
+        return self._budget(1 if is_needed else 1 / 4, self._charge)
 
     def _charge(self, seconds: float) -> None:
         self._spent += seconds

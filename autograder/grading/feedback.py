@@ -4,6 +4,7 @@ Whatever their own code produced comes from a fresh worker that saw only the uns
 seed. Everything else is fixed wording.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -28,6 +29,7 @@ class Feedback:
     printed: dict[Case, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)  # On the part as a whole.
     mistake: Mistake | None = None
+    cause: str = ""  # A line outside the part that made it fail.
 
 
 def explain_failure(
@@ -46,6 +48,7 @@ def explain_failure(
             feedback.printed[case] = "".join(
                 each.got.printed for each in _up_to_the_fault(verdict.exchanges)
             )
+        feedback.cause = _shadow(shown, scoring.loaded.shadows)
         if not blockers:
             feedback.mistake = diagnosis.recognise(part, shown)
     if blockers:
@@ -59,6 +62,17 @@ def explain_failure(
         feedback.remarks.append(f"Fix {names} first. {why}")
     feedback.remarks += scoring.notes_on(part)
     return feedback
+
+
+def _shadow(shown: Run, shadows: dict[str, str]) -> str:
+    """Find a name that top-level code reused, among the lines that raised."""
+    for frames in (error.frames for error in shown.errors):
+        for qualified, cause in shadows.items():
+            module, _, name = qualified.rpartition(".")
+            is_used = re.search(rf"(?<![\w./]){re.escape(name)}[.(,)]", frames)
+            if is_used and f'/{module.rpartition(".")[2]}.py"' in frames:
+                return cause
+    return ""
 
 
 def _up_to_the_fault(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:

@@ -40,11 +40,15 @@ class Leader:
 
 @dataclass(frozen=True)
 class Grade:
-    """Either parts, or the reason why the submission was not graded."""
+    """With both parts and `not_graded`, it is held: the parts are the score so far."""
 
     parts: tuple[PartGrade, ...] = ()
     notes: tuple[str, ...] = ()
     leaderboard: tuple[Leader, ...] = ()
     not_graded: str | None = None
+    file_notes: tuple[str, ...] = ()  # Those of the notes that staff should see too.
+    is_held_in_secret: bool = (
+        False  # Its previews were not, so the student cannot be told yet.
+    )
     # By visibility, if they were asked for. Their scores mean nothing.
     previews: dict[str, "Grade"] = field(default_factory=dict)

@@ -3,17 +3,25 @@
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.course.points import part_points, share_out
+from autograder.course.points import counted_points, part_points, share_out
 from autograder.grading import wording
 from autograder.grading.bench import Bench
 from autograder.grading.cases import Case
+from autograder.grading.clock import Clock
 from autograder.grading.diagnosis import Diagnosis
 from autograder.grading.explanation import explanation
-from autograder.grading.feedback import explain_failure
-from autograder.grading.grades import CaseGrade, Grade, Leader, PartGrade
+from autograder.grading.feedback import Feedback, explain_failure
+from autograder.grading.grades import VISIBILITIES, CaseGrade, Grade, Leader, PartGrade
+from autograder.grading.holds import Holds
 from autograder.grading.preview import only_tests_shown_by
 from autograder.grading.scoring import Scoring
-from autograder.intake.submission import Submission, read_submission
+from autograder.intake.files import Files
+from autograder.intake.submission import (
+    Submission,
+    read_for_grading,
+    read_submission,
+    submission_in,
+)
 
 _MOST_NOTES = 30
 
@@ -25,10 +33,11 @@ class Judge:
         self._preview = preview
         self._diagnosis = Diagnosis(bench)
         self._points = part_points(bench.homework)
+        has_voids = bench.homework.own_settings.void
+        self._counted = counted_points(bench.homework) if has_voids else self._points
 
     def grade(self, path: Path) -> Grade:
-        homework = self.bench.homework
-        return self.grade_parts(read_submission(path, homework), homework.parts)
+        return self.grade_files(read_for_grading(path))
 
     def grade_with_previews(self, path: Path, visibilities: tuple[str, ...]) -> Grade:
         """Grade a submission, after a preview for each visibility that adds a test."""
@@ -38,54 +47,91 @@ class Judge:
                 if count > seen:
                     previews[visibility] = Judge(self.bench, preview=True).grade(path)
                 seen = count
-        return replace(self.grade(path), previews=previews)
+        # Whether a student is told at once of a hold cannot rest on a second chance.
+        first = previews.get(VISIBILITIES[0]) or Judge(self.bench, preview=True).grade(
+            path
+        )
+        grade = self.grade(path)
+        if first.not_graded:
+            return replace(grade, not_graded=first.not_graded)
+        return replace(
+            grade, previews=previews, is_held_in_secret=bool(grade.not_graded)
+        )
+
+    def grade_files(self, files: Files) -> Grade:
+        homework = self.bench.homework
+        return self.grade_parts(submission_in(files, homework), homework.parts)
 
     def grade_parts(self, submission: Submission, parts: list[str]) -> Grade:
         scoring = self._score(submission, parts)
-        notes = submission.notes + [
-            note for notes in scoring.loaded.notes.values() for note in notes
+        feedback = {part: self._feedback(part, scoring) for part in parts}
+        notes = [
+            *dict.fromkeys(
+                each.cause for each in feedback.values() if each and each.cause
+            ),
+            *submission.notes,
+            *(note for notes in scoring.loaded.notes.values() for note in notes),
         ]
+
+        def score_other(modules: dict[str, str]) -> Scoring:
+            return self._score(
+                replace(submission, modules=modules), parts, scoring.clock
+            )
+
+        counted = [part for part in parts if self._counted[part]]
+        holds = Holds(self.bench.homework, submission, scoring, counted, score_other)
+        reason = holds.reason()
         return Grade(
-            parts=tuple(self._part(part, scoring) for part in parts),
+            parts=tuple(self._part(part, scoring, feedback[part]) for part in parts),
             notes=tuple(map(wording.as_text, notes[:_MOST_NOTES])),
             leaderboard=_leaderboard(scoring),
+            not_graded=reason and wording.as_text(reason),
+            file_notes=tuple(map(wording.as_text, submission.notes[:_MOST_NOTES])),
         )
 
     def explain(self, path: Path, part: str) -> str:
         homework = self.bench.homework
         scoring = self._score(read_submission(path, homework), homework.parts)
-        return "\n\n".join(explanation(self._part(part, scoring), scoring, self.bench))
+        grade = self._part(part, scoring, self._feedback(part, scoring))
+        return "\n\n".join(explanation(grade, scoring, self.bench))
 
-    def _score(self, submission: Submission, parts: list[str]) -> Scoring:
-        program = self.bench.programs.of_submission(submission.modules)
-        scoring = Scoring(self.bench, program, parts, self._preview)
+    def _score(
+        self, submission: Submission, parts: list[str], clock: Clock | None = None
+    ) -> Scoring:
+        program = self.bench.programs.of_submission(submission.modules, submission.data)
+        scoring = Scoring(self.bench, program, parts, self._preview, clock)
         scoring.score()
         return scoring
 
-    def _part(self, part: str, scoring: Scoring) -> PartGrade:
+    def _feedback(self, part: str, scoring: Scoring) -> Feedback | None:
+        if part not in scoring.failed or scoring.why_unusable(part):
+            return None
+        return explain_failure(part, scoring, self.bench, self._diagnosis)
+
+    def _part(
+        self, part: str, scoring: Scoring, feedback: Feedback | None
+    ) -> PartGrade:
         bench, standing = self.bench, scoring.standings[part]
         cases, points = bench.suite.cases[part], self._points[part]
         worth = share_out(points, {case.name: case.weight for case in cases}, digits=4)
         scores = {
             case: round(standing.credit(case) * worth[case.name], 4) for case in cases
         }
-        failed, unusable = part in scoring.failed, scoring.loaded.unusable.get(part)
+        failed, unusable = part in scoring.failed, scoring.why_unusable(part)
         head = wording.headline(part, not failed, sum(scores.values()), points)
         if self._preview:
             head = wording.verdict(part, not failed)
-        feedback = None
-        if failed and unusable is None:
-            feedback = explain_failure(part, scoring, bench, self._diagnosis)
+        called = standing.substitutes & scoring.needs.known(part)
 
         def grade_case(case: Case) -> CaseGrade:
             passed = standing.credit(case) == 1
             by_itself = standing.own is not None and standing.own.verdicts[case].passed
             if passed:
-                text = "" if by_itself else wording.second_chance(standing.substitutes)
+                text = "" if by_itself else wording.second_chance(called)
             elif feedback:
                 text = wording.failure(head, case, feedback, bench.homework)
             else:
-                text = wording.unusable(head, unusable or "", scoring.notes_on(part))
+                text = wording.unusable(head, unusable, scoring.notes_on(part))
             return CaseGrade(
                 name=_label(case),
                 passed=passed,

@@ -6,15 +6,13 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 from autograder.course.homework import Homework, Topic, relative_imports
-from autograder.course.solution_blocks import with_first_lines
-from autograder.grading.inside.loader import GIVEN
 from autograder.grading.inside.messages import Given, Program
-from autograder.grading.inside.probing import REACHED
+from autograder.grading.inside.stand_ins import GIVEN
 from autograder.grading.inside.statements import compile_module
 from coursekit.splice import splice, text_of
 
 _IMPORT_IN_A_BLOCK = re.compile(
-    rb"([\r\n][ \t]|[:;])[ \t]*(from [\w. ]+)?import\b|import_module|__import__"
+    r"([\r\n][ \t]|[:;])[ \t]*(from [\w. ]+)?import\b|import_module|__import__"
 )
 
 
@@ -32,19 +30,20 @@ class Programs:
             blocked_packages=homework.settings.blocked_packages,
         )
 
-    def of_submission(self, modules: dict[str, bytes]) -> Program:
-        return Program(self.given.package, modules, tuple(self.given.skeletons))
+    def of_submission(
+        self, modules: dict[str, str], files: dict[str, bytes] | None = None
+    ) -> Program:
+        topics = tuple(self.given.skeletons)
+        return Program(self.given.package, modules, topics, files or {})
 
     def of_reference(self, edited: dict[str, str] | None = None) -> Program:
         """The reference is one more submission, and so is a catalogued mistake."""
-        topics = self._homework.topics
-        sources = {name: _traced(topics[name]) for name in topics} | (edited or {})
-        modules = {topic: source.encode() for topic, source in sources.items()}
+        sources = self._homework.references | (edited or {})
         compiled = {
             topic: _compiled(source, f"{self._homework.name}/{topic}.py")
             for topic, source in sources.items()
         }
-        return replace(self.of_submission(modules), compiled=compiled)
+        return replace(self.of_submission(sources), compiled=compiled)
 
     def with_substitutes(self, program: Program, parts: frozenset[str]) -> Program:
         """Add the reference's version of `parts`, and no other reference code."""
@@ -71,13 +70,6 @@ class Programs:
 
 
 @cache
-def _traced(topic: Topic) -> str:
-    """Have each part record that it ran. A trace function would double its time."""
-    lines = (f"{REACHED}.add({part!r})" for part in topic.parts)
-    return with_first_lines(topic.reference, lines)
-
-
-@cache
 def _siblings(topic: Topic) -> set[str]:
     return {name for _, name in relative_imports(topic.reference)}
 
@@ -92,4 +84,4 @@ def _skeleton(topic: Topic, substitutes: frozenset[str]) -> bytes:
 
 @lru_cache(maxsize=256)
 def _compiled(source: str, filename: str) -> bytes:
-    return compile_module(source.encode(), filename).to_bytes()
+    return compile_module(source, filename).to_bytes()

@@ -35,9 +35,7 @@ class Reference:
     def prepare(self) -> None:
         """Run the reference on the scored seed, once for the class."""
         program = self._programs.of_reference()
-        with Runner(
-            self.server, program, Clock.of(self._homework), trusted=True
-        ) as runner:
+        with Runner(self.server, program, Clock.of(self._homework)) as runner:
             loaded = runner.start()
             if loaded.notes or loaded.unusable:
                 details = RuntimeError(loaded.notes or loaded.unusable)
@@ -45,8 +43,9 @@ class Reference:
             for part in self._homework.parts:
                 runner.reached.clear()
                 self._rehearse(runner, part, Seed.SCORED)
-                self._set_prerequisites(part, runner.reached)
-                self.topics[part] = self._topics_used(part, runner.reached)
+                reached = runner.reached.intersection(self._homework.parts)
+                self._set_prerequisites(part, reached)
+                self.topics[part] = self._topics_used(part, reached)
 
     def key(self, case: Case, seed: Seed) -> str:
         """Return the secret that a test's inputs are drawn from."""

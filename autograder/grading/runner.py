@@ -70,15 +70,11 @@ def what_it_did(lost: WorkerLost) -> str:
 class Runner:
     """Holds at most one live worker, which it starts when it needs one."""
 
-    def __init__(
-        self, server: ForkServer, program: Program, clock: Clock, trusted: bool = False
-    ) -> None:
-        """Only for the reference is `trusted` set, and `reached` kept."""
+    def __init__(self, server: ForkServer, program: Program, clock: Clock) -> None:
         self.program = program
-        self.reached: set[str] = set()
+        self.reached: set[str] = set()  # The functions that ran, as the workers say.
         self._server = server
         self._clock = clock
-        self._trusted = trusted
         self._worker: Worker | None = None
 
     def __enter__(self) -> Self:
@@ -106,7 +102,7 @@ class Runner:
                     if isinstance(message, Loaded):
                         return message
                     running = message.module, message.statement
-                    budget = self._clock.for_statement()
+                    budget = self._clock.for_statement(message.is_needed)
                 raise worker.lose(Loss.TIME)
             except WorkerLost as lost:
                 if not self.program.stepwise:  # Find out which statement it was.
@@ -145,8 +141,7 @@ class Runner:
         except WorkerLost as lost:
             self.close()
             return dict.fromkeys(likely, Answer(lost=lost))
-        if self._trusted:
-            self.reached.update(*(reply.reached for reply in replies))
+        self.reached.update(*(reply.reached for reply in replies))
         return {
             probe: answer if answer and answer.equals(reply) else Answer.of(reply)
             for (probe, answer), reply in zip(likely.items(), replies, strict=True)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from autograder.grading.bench import Bench, Run
 from autograder.grading.cases import Case
+from autograder.grading.clock import Clock
 from autograder.grading.grades import VISIBILITIES
 from autograder.grading.inside.messages import Loaded, Program
+from autograder.grading.needs import Needs
 from autograder.grading.runner import CannotLoad, Runner
 from autograder.grading.trial import Seed
 from autograder.sandbox.worker import Budget, Loss
@@ -21,8 +23,9 @@ class Standing:
 
     own: Run | None = None  # With the student's code alone, if that run counts.
     substitutes: frozenset[str] = frozenset()
-    # Nothing else comes back from a second chance, which has seen reference code.
+    # Only these two come back from a second chance, which has seen reference code.
     rescued: set[Case] = field(default_factory=set)
+    was_refused: bool = False  # Whether it failed for want of a process, in any run.
 
     def credit(self, case: Case) -> float:
         if case in self.rescued:
@@ -41,10 +44,11 @@ class Scoring:
         program: Program,
         parts: Iterable[str],
         preview: bool = False,
+        clock: Clock | None = None,
     ) -> None:
         """Any prerequisite that is not among `parts` is taken to be right."""
         self.program = program
-        self.clock = bench.new_clock()
+        self.clock = clock or bench.new_clock()
         self.standings = {part: Standing() for part in parts}
         self.failed = set(self.standings)
         self.lost: dict[str, set[Loss]] = {}  # How each part has ended a worker.
@@ -53,12 +57,10 @@ class Scoring:
         self._unconfirmed: dict[str, Run] = {}
         self._shown: dict[str, Run] = {}
         self._tried_together: set[frozenset[str]] = set()
+        self.needs = Needs(bench.homework, bench.prerequisites, self.standings)
 
     def score(self) -> None:
-        # A part reaches all that its prerequisites reach, so they come before it.
-        order = sorted(
-            self.standings, key=lambda part: len(self._bench.prerequisites[part])
-        )
+        order = self.needs.order
         with Runner(self._bench.server, self.program, self.clock) as shared:
             self.loaded = shared.start()
             self.program = shared.program = replace(
@@ -81,8 +83,18 @@ class Scoring:
         """Return what was skipped in the part's file, which may be why it fails."""
         return self.loaded.notes.get(part.partition(".")[0], [])[:3]
 
+    def why_unusable(self, part: str) -> str:
+        """Say why a part that failed had no whole function to test, if it had none."""
+        loaded = self.loaded
+        return loaded.unusable.get(part) or loaded.cut_short.get(part, "")
+
     def failed_prerequisites(self, part: str) -> frozenset[str]:
-        return self._bench.prerequisites[part] & self.failed
+        return self.needs.known(part) & self.failed
+
+    def earned(self, part: str) -> float:
+        """Return the weight of the part's tests, each times its credit."""
+        cases, standing = self._bench.suite.cases[part], self.standings[part]
+        return sum(case.weight * standing.credit(case) for case in cases)
 
     def hangs_in_a_prerequisite(self, part: str) -> bool:
         return any(
@@ -132,11 +144,17 @@ class Scoring:
         """An earlier part may have spoilt the worker, so a failure needs confirming."""
         bench, budget = self._bench, self.clock.for_quick_try()
         cases = bench.suite.cases[part]
+        shared.reached.clear()
         if self.failed_prerequisites(part):  # It most likely needs its second chance.
             run = bench.run(shared, cases, Seed.SCORED, budget, stop_at_failure=True)
         else:
             run = self._unconfirmed[part] = bench.run_at_once(shared, cases, budget)
         self.lost[part] = run.losses
+        self.needs.add_calls(part, shared.reached)
+        if run.losses:  # A worker that is lost does not say what it had called.
+            self.needs.add_calls(
+                part, {x for x in self.lost if self.lost[x] & run.losses}
+            )
         if run.passed:
             self.standings[part].own = run
             self.failed.remove(part)
@@ -189,12 +207,15 @@ class Scoring:
         standing, cases = self.standings[part], self._bench.suite.cases[part]
         hopeless = False
         if failed := self.failed_prerequisites(part):
-            timed_out = self._second_chance(part, failed, self.clock.for_part())
+            # Its own run may have stopped before it called the rest of these.
+            substitutes = failed | (self.needs.possible(part) & self.failed)
+            timed_out = self._second_chance(part, substitutes, self.clock.for_part())
             hopeless = timed_out and self.hangs_in_a_prerequisite(part)
         if not hopeless and len(standing.rescued) < len(cases):
             standing.own = self._confirmed(part) or self.run_alone(part)
             self.lost[part] = standing.own.losses
-        prerequisites = self._bench.prerequisites[part]
+            standing.was_refused |= any(e.was_refused for e in standing.own.errors)
+        prerequisites = self.needs.known(part)
         if Loss.TIME in self.lost.get(part, ()) and prerequisites and not failed:
             # A prerequisite can be quick enough for its own tests, but not for these.
             self._second_chance(part, prerequisites, self.clock.for_quick_try())
@@ -214,4 +235,5 @@ class Scoring:
         except CannotLoad:
             return False
         standing.rescued = {case for case, each in run.verdicts.items() if each.passed}
+        standing.was_refused |= any(error.was_refused for error in run.errors)
         return Loss.TIME in run.losses

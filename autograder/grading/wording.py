@@ -47,6 +47,7 @@ def failure(head: str, case: Case, feedback: Feedback, homework: Homework) -> st
     if message := case.setting("hide_errors"):
         return _block(head, case.title, message)
     lines = [
+        *([as_text(feedback.cause)] if feedback.cause else []),
         case.title,
         as_text(feedback.reasons[case]),
         *map(as_text, feedback.remarks),

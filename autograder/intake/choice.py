@@ -1,93 +1,99 @@
-"""Choose which of a submission's files is a topic. Between two, never guess."""
+"""Choose the work that is graded for a topic, and keep what is passed over."""
 
-import codecs
-import re
-from dataclasses import dataclass
+from collections.abc import Set
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from autograder.course.homework import Homework, Topic
-from autograder.errors import NotGraded
-from autograder.intake.files import Files
-from autograder.intake.names import original_stem, resemblance
-
-_GIVEN_FOLDERS = {"coursekit", "tests", "experiments"}
+from autograder.intake.drafts import Draft
+from autograder.intake.names import some
+from autograder.intake.scripts import Script
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Rival:
+    """Work that was passed over. Grading it too shows whether that matters."""
+
     file: PurePosixPath
-    code: bytes
-    holds_work: bool  # It differs from the skeleton by more than comments.
-    parts_started: int
-    likelihood: tuple[int, ...]
-
-    def imports(self, other: "Candidate") -> bool:
-        stem = re.escape(original_stem(other.file.name)).encode(errors="replace")
-        line = re.compile(rb"^ *(from [.\w]*|(from \.+ )?import )\b%s\b" % stem, re.M)
-        return other.file.stem != self.file.stem and bool(line.search(self.code))
+    topic: str
+    module: str  # The topic's text, had this work been chosen.
+    parts: frozenset[str]  # Those that it has work on.
+    is_as_likely: bool  # Nothing says that the chosen work is the one that was meant.
 
 
-def choose(
-    topic: Topic, files: Files, homework: Homework, notes: list[str]
-) -> Candidate | None:
-    found = (
-        _candidate(topic, file, code, homework) for file, code in files.python.items()
-    )
-    candidates = sorted(filter(None, found), key=lambda each: each.likelihood)
-    if not candidates:
+@dataclass
+class Choice:
+    module: str
+    file: PurePosixPath | None  # The topic's own, if the student has one.
+    taken_from: dict[str, PurePosixPath] = field(default_factory=dict)  # By part.
+    rivals: list[Rival] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    weighed: set[tuple[PurePosixPath, str]] = field(default_factory=set)  # File, part.
+
+
+def choose(topic: Topic, scripts: list[Script], homework: Homework) -> Choice | None:
+    """Take the likeliest copy of the topic's file, and fill its gaps from elsewhere."""
+    every = (Draft(script, topic, homework) for script in scripts)
+    drafts = [each for each in every if each.has_the_name or each.defined]
+    if not drafts:
         return None
-    best = candidates.pop()
-    for other in reversed(candidates):
-        same = other.code.splitlines() == best.code.splitlines()
-        if same or not other.holds_work or best.imports(other):
-            continue
-        if (
-            other.likelihood == best.likelihood
-            or other.parts_started > best.parts_started
-        ):
-            raise NotGraded(
-                f"Two different files could be {topic.name}.py: {best.file} and "
-                f"{other.file}. Keep the one that should count, and grade it again."
-            )
-        notes.append(
-            f"{best.file} was graded as {topic.name}.py, and {other.file} was not."
+    if len(drafts) == 1 and drafts[0].has_the_name:  # The usual case needs no parsing.
+        return Choice(drafts[0].script.text, drafts[0].script.file)
+    weighed = {(each.script.file, part) for each in drafts for part in each.defined}
+    named = [each for each in drafts if each.has_the_name]
+    imported = [each for each in drafts if any(x.imports(each) for x in named)]
+    drafts.sort(key=lambda d: (d not in imported, d.likelihood, len(d.started)))
+    main = drafts.pop() if drafts[-1].is_a_copy else None
+    choice = Choice(topic.skeleton, None, weighed=weighed)
+    sources: dict[str, Draft] = {}  # Of each part that is started.
+    if main:
+        choice.module, choice.file = main.script.text, main.script.file
+        sources = dict.fromkeys(main.started, main)
+    for draft in reversed(drafts):
+        if main and draft in imported:  # It is a helper, unless a stub hides its work.
+            parts = draft.started & main.defined.keys() - sources.keys()
+            sources |= dict.fromkeys(draft.started - main.defined.keys(), draft)
+            _fill(choice, draft, parts, sources)
+        elif main and draft.is_a_copy:
+            _pass_over_copy(choice, draft, main)
+        else:
+            gaps = draft.started - sources.keys() - draft.tied_to(sources)
+            _fill(choice, draft, gaps, sources)
+            _pass_over_parts(choice, draft, draft.started - gaps, sources)
+    return choice if main or sources else None
+
+
+def _fill(
+    choice: Choice,
+    draft: Draft,
+    parts: Set[str],
+    sources: dict[str, Draft],
+) -> None:
+    if parts:
+        file = draft.script.file
+        choice.module += draft.excerpt(parts)
+        choice.taken_from |= dict.fromkeys(parts, file)
+        choice.notes.append(f"Graded as written in {file}: {some(sorted(parts))}.")
+        sources |= dict.fromkeys(parts, draft)
+
+
+def _pass_over_copy(choice: Choice, draft: Draft, main: Draft) -> None:
+    text, file, topic = draft.script.text, draft.script.file, draft.topic.name
+    if draft.started and text.splitlines() != main.script.text.splitlines():
+        is_as_likely = draft.likelihood == main.likelihood
+        parts = draft.started
+        choice.rivals.append(Rival(file, topic, text, parts, is_as_likely))
+        choice.notes.append(
+            f"{choice.file} was graded as {topic}.py, and {file} was not."
         )
-    return best
 
 
-def _candidate(
-    topic: Topic, file: PurePosixPath, code: bytes, homework: Homework
-) -> Candidate | None:
-    rating = resemblance(file.name, topic.name)
-    if rating < 2:
-        # One topic's name may mention another's, and the file may be that one.
-        others = (name for name in homework.all_topics if name not in topic.name)
-        if any(resemblance(file.name, name) for name in others):
-            return None
-        if not _GIVEN_FOLDERS.isdisjoint(file.parts):
-            return None
-    started = sum(_is_started(part, code) for part in topic.parts)
-    # The less its name says, the more its content has to.
-    if started < (len(topic.parts) / 2, 1, 0)[rating]:
-        return None
-    holds_work = _tokens(code) not in ([], _tokens(topic.skeleton.encode()))
-    folders = [folder.lower() for folder in file.parent.parts]
-    likelihood = (
-        holds_work,
-        -sum(folder.endswith(".zip") for folder in folders),
-        rating,
-        file.parent.name == homework.name,
-        "build" not in folders,  # `pip install .` leaves stale copies there.
-    )
-    return Candidate(file, code, holds_work, started, likelihood)
-
-
-def _is_started(part: str, code: bytes) -> bool:
-    """Judge by the text alone, since only a worker may parse a student's code."""
-    names = part.encode().split(b".")[1:]
-    defined = all(re.search(rb"(def|class) %s\b" % name, code) for name in names)
-    return defined and f'"{part}"'.encode() not in code
-
-
-def _tokens(code: bytes) -> list[bytes]:
-    return re.sub(rb"#[^\r\n]*", b"", code.removeprefix(codecs.BOM_UTF8)).split()
+def _pass_over_parts(
+    choice: Choice, draft: Draft, parts: frozenset[str], sources: dict[str, Draft]
+) -> None:
+    if parts:
+        file, module = draft.script.file, choice.module + draft.excerpt(parts)
+        chosen = {sources[part] for part in parts & sources.keys()}
+        is_as_likely = any(each.likelihood == draft.likelihood for each in chosen)
+        choice.rivals.append(Rival(file, draft.topic.name, module, parts, is_as_likely))
+        choice.notes.append(f"{file} was passed over for {some(sorted(parts))}.")

@@ -1,4 +1,4 @@
-"""Read the Python files of a folder or zip, within limits and without unpacking it."""
+"""Read the files of a folder or zip, within limits and without unpacking it."""
 
 import hashlib
 import io
@@ -16,6 +16,7 @@ from typing import IO, cast
 
 from autograder.errors import NotGraded
 from autograder.intake.names import is_python
+from autograder.intake.tarballs import as_zip, is_tarball
 
 MAX_FILES = 10_000
 MAX_UNPACKED_MB = 512
@@ -34,14 +35,16 @@ CLUTTER = re.compile(
 )
 # These are clutter beside a pyvenv.cfg. The work itself may lie there too.
 _ENVIRONMENT = {"bin", "etc", "include", "lib", "lib64", "scripts", "share"}
+_SINGLE_FILES = {".ipynb", ".tar", ".gz", ".tgz", ".bz2"}  # Each may be a submission.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 Wanted = Callable[[PurePosixPath], bool]
+WantedAtSize = Callable[[PurePosixPath, int], bool]
 
 
 @dataclass
 class Files:
-    """What a submission holds. A zip inside it counts as a folder of the same name."""
+    """What a submission holds. An archive inside it counts as a folder of that name."""
 
     python: dict[PurePosixPath, bytes] = field(default_factory=dict)
     others: list[PurePosixPath] = field(default_factory=list)
@@ -71,15 +74,16 @@ class Tally:
 
 def read_files(
     submission: Path,
-    keep: Wanted = lambda path: False,
+    keep: WantedAtSize = lambda path, size: False,
     digest: Wanted = lambda path: False,
+    room_mb: int = MAX_KEPT_MB,
 ) -> Files:
     """Read a submission, or raise `NotGraded` with the reason for refusing it."""
-    reader = _Reader(keep, digest)
+    reader = _Reader(keep, digest, room_mb * 2**20)
     try:
         if submission.is_dir():
             reader.folder(submission.resolve())
-        elif is_python(submission.name):
+        elif is_python(submission.name) or submission.suffix.lower() in _SINGLE_FILES:
             reader.file(PurePosixPath(submission.name), submission)
         else:
             with submission.open("rb") as stream:
@@ -90,11 +94,11 @@ def read_files(
 
 
 class _Reader:
-    def __init__(self, keep: Wanted, digest: Wanted) -> None:
+    def __init__(self, keep: WantedAtSize, digest: Wanted, room: int) -> None:
         self.files = Files()
         self._to_keep, self._to_digest = keep, digest
         self._tally = Tally()
-        self._python_size = self._kept_size = 0
+        self._python_size, self._room = 0, room
 
     def folder(self, root: Path) -> None:
         pending = [root]
@@ -129,7 +133,7 @@ class _Reader:
                 if any(map(CLUTTER.fullmatch, path.parent.parts)):
                     self.files.clutter.add(prefix / path.parts[0])
                     continue
-                if info.is_dir() or CLUTTER.fullmatch(path.name):
+                if not path.name or info.is_dir() or CLUTTER.fullmatch(path.name):
                     continue
                 if any(
                     each.name.lower() in _ENVIRONMENT and each.parent in environments
@@ -162,6 +166,13 @@ class _Reader:
                     self.zip(inner, path, level + 1)
             except DAMAGE:  # It matters only if the work is nowhere else.
                 self._other(path, size, open_)
+        elif is_tarball(path.name):
+            with open_() as stream:
+                zipped = as_zip(stream, _MAX_INNER_ZIP_BYTES)
+            if zipped:
+                self.zip(zipped, path, level + 1)
+            else:
+                self._other(path, size, open_)
         else:
             self._other(path, size, open_)
 
@@ -169,8 +180,8 @@ class _Reader:
         self, path: PurePosixPath, size: int, open_: Callable[[], IO[bytes]]
     ) -> None:
         self.files.others.append(path)
-        if self._to_keep(path) and self._kept_size + size <= MAX_KEPT_MB * 2**20:
-            self._kept_size += size
+        if size <= self._room and self._to_keep(path, size):
+            self._room -= size
             with open_() as stream:
                 self.files.kept[path] = stream.read(size)
         elif self._to_digest(path):

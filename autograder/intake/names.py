@@ -3,20 +3,40 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".rar", ".7z"}
 DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages"}
+LINKS = {".gdoc", ".url", ".webloc"}
 NOTEBOOK = ".ipynb"
 OTHER_FORMS = {".txt", NOTEBOOK, *DOCUMENTS, *ARCHIVES}  # Work may be in any of them.
+GIVEN_FOLDERS = {"coursekit", "tests", "experiments"}
 CANVAS_COPY = r"-[0-9]+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _EXTENSION = re.compile(r"\.py(\.txt|\.py| ?\(\d+\)|\.\d+)?$", re.I)
+_SAVED_PYTHON = re.compile(r"\.py[w3~_]?(\.(bak|old|orig|save|tmp))?$", re.I)
+_COMPRESSED_DATA = re.compile(r"\.(txt|csv|tsv|jsonl?|pkl|bin|vec)\.\w+$", re.I)
+_WRITTEN_ANSWERS = re.compile(r"answer|written|write.?up|report", re.I)
 _CANVAS_PREFIX = re.compile(r"^.*?_\d+_\d+_")
 _COPY_NUMBER = re.compile(rf"([ _]?\(\d+\)|\[\d+\]| \d+|{CANVAS_COPY})+$", re.I)
 
 
 def is_python(file_name: str) -> bool:
     return bool(_EXTENSION.search(file_name))
+
+
+def is_saved_python(file_name: str) -> bool:
+    """Tell an editor's backup, which is looked into but never imported."""
+    return bool(_SAVED_PYTHON.search(file_name))
+
+
+def may_be_code(file: PurePosixPath) -> bool:
+    """Tell, by its name alone, whether a file may be a way to hand in code."""
+    suffix = file.suffix.lower()
+    if suffix in DOCUMENTS | LINKS:
+        return not _WRITTEN_ANSWERS.search(file.name)
+    if suffix in ARCHIVES:
+        return not _COMPRESSED_DATA.search(file.name)
+    return suffix == NOTEBOOK or is_python(file.name)
 
 
 def original_stem(file_name: str) -> str:

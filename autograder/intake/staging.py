@@ -1,7 +1,6 @@
 """Give each hand-in a folder or zip of its own, which is what grading reads."""
 
 import hashlib
-import io
 import shutil
 import stat
 import zipfile
@@ -15,6 +14,7 @@ from autograder.intake.claims import Claim, Upload
 from autograder.intake.download import Item, OnDisk, contents, is_zip
 from autograder.intake.files import CLUTTER, DAMAGE, Tally
 from autograder.intake.names import is_python
+from autograder.intake.own_files import MAX_DATA_FILE_MB
 from autograder.intake.written import may_be_work
 
 
@@ -34,8 +34,12 @@ def walk(uploads: list[Upload]) -> Iterator[tuple[PurePosixPath, Item | None]]:
         if is_folder:
             pending += [(path / each.name, each) for each in reversed(item.children())]
         else:
-            read = is_python(path.name) or may_be_work(path)
-            yield path, item if read or item.is_link else None
+            may_be_data = item.size <= MAX_DATA_FILE_MB * 2**20
+            yield path, item if may_be_data or _is_work(path, item) else None
+
+
+def _is_work(path: PurePosixPath, item: Item) -> bool:
+    return is_python(path.name) or may_be_work(path) or item.is_link
 
 
 def _paths(uploads: list[Upload]) -> Iterator[PurePosixPath]:
@@ -74,9 +78,10 @@ def attempt_digests(claim: Claim) -> dict[str, str]:
         with suppress(*DAMAGE, NotGraded, OSError):  # Copying it will say so.
             for path, item in walk([Upload(each.name, each) for each in items]):
                 digest.update(ascii([path.parts[1:], path.suffix]).encode())
-                with item.open() if item else io.BytesIO() as stream:
-                    while block := stream.read(2**16):
-                        digest.update(block)
+                if item and _is_work(path, item):
+                    with item.open() as stream:
+                        while block := stream.read(2**16):
+                            digest.update(block)
         digests[key] = digest.hexdigest()[:16]
     return digests
 

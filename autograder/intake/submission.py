@@ -1,86 +1,138 @@
-"""Turn a folder or zip into a submission: its topics and its helper modules."""
+"""Turn a folder or zip into a submission: what is graded, and what is passed over."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from autograder.course.homework import Homework
 from autograder.errors import NotGraded
-from autograder.intake.choice import Candidate, choose
+from autograder.intake.choice import Choice, Rival, choose
+from autograder.intake.documents import Document
+from autograder.intake.drafts import Draft, may_hold_parts
 from autograder.intake.files import Files, read_files
-from autograder.intake.names import OTHER_FORMS, original_stem, resemblance
+from autograder.intake.names import (
+    GIVEN_FOLDERS,
+    OTHER_FORMS,
+    may_be_code,
+)
+from autograder.intake.own_files import MAX_DATA_FILE_MB, data_files, helper_modules
+from autograder.intake.scripts import Script, scripts_in
+from autograder.intake.text import as_source
+
+_MAX_READ_MB = 64
+_MOST_NOTES_ON_DOCUMENTS = 5
 
 
 @dataclass
 class Submission:
-    """A student's modules, by their dotted names within the homework's package."""
+    modules: dict[str, str]  # By their dotted names within the homework's package.
+    data: dict[str, bytes] = field(default_factory=dict)  # By path, for each worker.
+    notes: list[str] = field(default_factory=list)  # On which files were graded.
+    choices: dict[str, Choice] = field(default_factory=dict)  # By topic.
+    documents: list[Document] = field(default_factory=list)  # All but the topics' own.
+    left_out: set[str] = field(default_factory=set)  # Names of files not in `data`.
+    other_form: PurePosixPath | None = (
+        None  # Where else to look, if nothing is started.
+    )
 
-    modules: dict[str, bytes] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    @cached_property
+    def rivals(self) -> list[Rival]:
+        return [rival for each in self.choices.values() for rival in each.rivals]
+
+    def file_of(self, part: str) -> PurePosixPath | None:
+        """Name the file from which a part is graded."""
+        choice = self.choices.get(part.partition(".")[0])
+        return choice.taken_from.get(part, choice.file) if choice else None
+
+    def is_from_elsewhere(self, part: str) -> bool:
+        return any(part in each.taken_from for each in self.choices.values())
+
+    def unread_work(self, part: str, homework: Homework) -> PurePosixPath | None:
+        """Name a file that may have work on `part`, in a form that cannot be graded."""
+        topic = homework.topic_of(part)
+        choice = self.choices.get(topic.name, Choice("", None))
+        graded = Draft(
+            Script(PurePosixPath(f"{topic.name}.py"), (choice.module,)), topic, homework
+        )
+        for document in self.documents:
+            if (document.file, part) in choice.weighed or not document.may_hold(part):
+                continue
+            function = graded.defined.get(part)
+            if document.differs(
+                part, function.text if function else "", part in graded.started
+            ):
+                return document.file
+        return None
 
 
 def read_submission(path: Path, homework: Homework) -> Submission:
-    return submission_in(read_files(path), homework)
+    return submission_in(read_for_grading(path), homework)
+
+
+def read_for_grading(path: Path) -> Files:
+    def keep(file: PurePosixPath, size: int) -> bool:
+        return size <= MAX_DATA_FILE_MB * 2**20 or file.suffix.lower() in OTHER_FORMS
+
+    return read_files(path, keep, room_mb=_MAX_READ_MB)
 
 
 def submission_in(files: Files, homework: Homework) -> Submission:
-    submission = Submission()
-    chosen = {}
-    for name, topic in homework.topics.items():
-        if candidate := choose(topic, files, homework, submission.notes):
-            chosen[name] = candidate
-    _refuse_if_work_is_unread(files, chosen, homework)
-    for home in sorted({each.file.parent for each in chosen.values()}):
-        # A helper beside the homework's folder is importable on the student's machine.
-        for folder in (home.parent, home):
-            submission.modules |= _modules_in(folder, files)
-    for name in list(submission.modules):
-        if name in homework.topics or name.partition(".")[0] in (
-            homework.name,
-            "coursekit",
-        ):
-            del submission.modules[name]
-    submission.modules |= {name: each.code for name, each in chosen.items()}
-    return submission
-
-
-def _modules_in(folder: PurePosixPath, files: Files) -> dict[str, bytes]:
-    modules = {}
-    # Exact names come last, so they win over renamed copies.
-    for file in sorted(files.python, key=lambda file: file.stem.isidentifier()):
-        if file.is_relative_to(folder):
-            *packages, name = file.relative_to(folder).parts
-            stem = original_stem(name)
-            words = packages if packages and stem == "__init__" else [*packages, stem]
-            if all(word.isidentifier() for word in words):
-                modules[".".join(words)] = files.python[file]
-    return modules
-
-
-def _refuse_if_work_is_unread(
-    files: Files, chosen: dict[str, Candidate], homework: Homework
-) -> None:
-    """A zero would be wrong for work in another form, or for another homework."""
-    done = {name for name, each in chosen.items() if each.holds_work}
-    unread = [
-        file
-        for file in files.others
-        for topic in homework.topics.keys() - done
-        if resemblance(f"{file.stem}.py", topic) == 2
-        and file.suffix.lower() in OTHER_FORMS
+    """This parses a student's code, so only a judge calls it, under its deadline."""
+    contents = files.python | files.kept
+    scripts = [each for pair in contents.items() for each in scripts_in(*pair)]
+    choices = {
+        name: choice
+        for name, topic in homework.topics.items()
+        if (choice := choose(topic, scripts, homework))
+    }
+    if not choices:
+        _refuse_unless_empty(files, homework)
+    own = {each.file for each in choices.values() if each.file}
+    graded = own.union(*(each.taken_from.values() for each in choices.values()))
+    homes = sorted({file.parent for file in graded})
+    modules = helper_modules(homes, scripts, homework)
+    modules |= {name: each.module for name, each in choices.items()}
+    data = data_files(homes, files, modules, homework)
+    documents = [
+        Document(file, contents.get(file))
+        for file in [*files.python, *files.others]
+        if file not in own and GIVEN_FOLDERS.isdisjoint(file.parts)
     ]
-    if not done:
-        unread += [
-            file
-            for file in files.others
-            if file.suffix.lower() in OTHER_FORMS - {".txt"}
-            and not (chosen and file.name == f"{homework.name}.ipynb")  # The release's.
-        ]
-    if not chosen:
-        unread += [*files.python, *sorted(files.clutter)]
-    if unread:
+    code = {each.file for each in scripts}
+    unread = [
+        each
+        for each in documents
+        if each.file not in code and _is_suspect(each, homework)
+    ]
+    notes = [note for each in choices.values() for note in each.notes] + [
+        f"{each.file} was not graded, as it is neither Python nor a notebook."
+        for each in unread[:_MOST_NOTES_ON_DOCUMENTS]
+    ]
+    left_out = {f.name for f in files.others} - {PurePosixPath(x).name for x in data}
+    return Submission(
+        modules, data, notes, choices, documents, left_out, _other_form(files, homework)
+    )
+
+
+def _is_suspect(document: Document, homework: Homework) -> bool:
+    file = document.file
+    if may_be_code(file):
+        return True
+    return may_hold_parts(as_source(document.data or b""), homework)
+
+
+def _other_form(files: Files, homework: Homework) -> PurePosixPath | None:
+    others = (each for each in files.others if each.name != f"{homework.name}.ipynb")
+    return next((x for x in others if x.suffix.lower() in OTHER_FORMS - {".txt"}), None)
+
+
+def _refuse_unless_empty(files: Files, homework: Homework) -> None:
+    """A zero would be wrong for work in another form, or for another homework."""
+    unread = [_other_form(files, homework), *files.python, *sorted(files.clutter)]
+    if file := next(filter(None, unread), None):
         raise NotGraded(
-            f"Its work may be in {unread[0]}, which is not a Python file of "
-            f"{homework.name}. Is it another homework, or in another form?"
+            f"Its work may be in {file}, in which no part of {homework.name} was "
+            "found. Is it another homework, or in another form?"
         )
-    if files.others and not files.python:
+    if files.others:
         raise NotGraded("It holds no Python file. Was the code left out?")

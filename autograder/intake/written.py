@@ -10,7 +10,7 @@ from autograder.course.homework import Homework
 from autograder.errors import NotGraded
 from autograder.intake.files import MAX_KEPT_MB, Files, read_files
 from autograder.intake.names import DOCUMENTS, OTHER_FORMS
-from autograder.intake.text import as_text
+from autograder.intake.text import read_text
 from coursekit.answers import PLACEHOLDER
 
 MAX_ANSWER = 20_000  # Characters.
@@ -45,7 +45,7 @@ def plot_stem(plot: PurePosixPath) -> str:
 
 def read_written(submission: Path, homework: Homework) -> WrittenWork:
     try:
-        files = read_files(submission, keep=is_written_work)
+        files = read_files(submission, keep=lambda path, _: is_written_work(path))
     except NotGraded as error:
         return WrittenWork(notes=[f"The submission was not read. {error}"])
     return written_in(files, homework)
@@ -114,7 +114,13 @@ def _answers(files: Files, asked: dict[str, str], notes: list[str]) -> dict[str,
     for path in filter(_is_answers, files.kept):
         data = files.kept[path]
         room -= len(data)
-        found = sections(as_text(data) or "", list(asked)) if room >= 0 else {}
+        reading = read_text(data) if room >= 0 else None
+        found = sections(str(reading or ""), list(asked))
+        if room >= 0 and not (reading and reading.encoding.startswith("utf")):
+            notes.append(
+                f"{path} is not saved as UTF-8, so it may be garbled or missing here. "
+                "Open it in the submission."
+            )
         unread += [] if found else [path]
         for name, text in found.items():
             if answer := _without_prompt(text, asked[name]):

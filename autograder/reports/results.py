@@ -11,6 +11,10 @@ from autograder.grading.grades import CaseGrade, Grade, Leader, PartGrade
 from autograder.reports.weights import reweighted
 
 FORMAT_VERSION = 1
+DEADLINE_STANDS = (
+    "The deadline stands: staff will look at what you handed in, and anything that you "
+    "hand in after the deadline is late."
+)
 _VOID = "This test is void: it counts for nobody."
 
 
@@ -44,6 +48,8 @@ class Facts(Struct, omit_defaults=True):
     source: str
     notes: tuple[str, ...] = ()
     not_graded: str | None = None
+    score_so_far: float | None = None  # Of a held submission, for staff.
+    file_notes: tuple[str, ...] = ()
 
 
 class Results(Struct, omit_defaults=True, kw_only=True):
@@ -77,23 +83,32 @@ def make_results(grade: Grade, homework: Homework, source: str) -> Results:
         for part in reweighted(grade, homework).parts
         for case in part.cases
     ]
+    score, so_far = round(sum(test.score for test in tests), 2), None
     if grade.not_graded:
-        score, summary = None, f"Not graded, which is not a zero. {grade.not_graded}"
+        so_far, tests = score if grade.parts else None, []
+        summary = (
+            f"Not graded, which is not a zero. {grade.not_graded}\n{DEADLINE_STANDS}"
+        )
     else:
-        score = round(sum(test.score for test in tests), 2)
         parts = {test.extra_data.part for test in tests if not test.extra_data.void}
         failed = {test.extra_data.part for test in tests if _counts_as_failed(test)}
         passed = len(parts - failed)
         summary = f"{score:g} / {FULL_MARKS}: {passed} of {len(parts)} parts pass."
     return Results(
-        score=score,
+        score=None if grade.not_graded else score,
         output="\n".join([summary, *(f"Note: {note}" for note in grade.notes)]),
         output_format="text",
         test_output_format="text",
         test_name_format="text",
         stdout_visibility="hidden",
         extra_data=Facts(
-            FORMAT_VERSION, homework.name, source, grade.notes, grade.not_graded
+            FORMAT_VERSION,
+            homework.name,
+            source,
+            grade.notes,
+            grade.not_graded,
+            so_far,
+            grade.file_notes,
         ),
         tests=tests,
         leaderboard=grade.leaderboard,

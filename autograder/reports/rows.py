@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.course.late import Penalty
 from autograder.intake.classes import Student
-from autograder.reports.results import PartResult, Results, by_part, feedback
+from autograder.reports.results import Facts, PartResult, Results, by_part, feedback
 from autograder.reports.stored import Listing
 
 
@@ -76,13 +76,19 @@ def make_row(listing: Listing, results: Results, out: Path) -> Row:
         group=listing.students,
         unmatched=listing.unmatched,
         return_as=listing.return_as,
-        staff_notes=listing.notes,
+        staff_notes=(*listing.notes, *facts.file_notes),
         score=results.score,
         parts=by_part(results),
-        not_graded=facts.not_graded or "",
+        not_graded=_for_staff(facts),
         has_notes=bool(facts.notes),
         feedback=feedback(results),
     )
+
+
+def _for_staff(facts: Facts) -> str:
+    if facts.score_so_far is None:
+        return facts.not_graded or ""
+    return f"{facts.not_graded} The score so far is {facts.score_so_far:g}."
 
 
 def part_names(rows: list[Row]) -> list[str]:

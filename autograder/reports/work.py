@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from autograder.course.homework import Homework
 from autograder.errors import NotGraded
+from autograder.intake.drafts import may_hold_parts
 from autograder.intake.files import Files, read_files
-from autograder.intake.names import DOCUMENTS, NOTEBOOK
-from autograder.intake.submission import submission_in
+from autograder.intake.names import DOCUMENTS, NOTEBOOK, may_be_code
+from autograder.intake.scripts import notebook_cells
 from autograder.intake.written import (
     is_written_work,
     may_be_work,
@@ -35,20 +37,24 @@ def unread(*facts: object) -> Work:
 def digests(path: Path, known: dict[str, Work], homework: Homework) -> tuple[str, Work]:
     """Digest a submission, and its work unless `known` has that by the first digest."""
     submission = submission_digest(path)
-    is_known = submission and submission in known
-    return submission, known[submission] if is_known else _read_work(path, homework)
+    if submission and submission in known:
+        return submission, known[submission]
+    work = _read_work(path, homework)
+    # Staff's entries name the digest that this work had when they made them.
+    same = (each.code for each in known.values() if each.whole == work.whole)
+    return submission, replace(work, code=next(same, work.code))
 
 
 def _read_work(path: Path, homework: Homework) -> Work:
     try:
-        files = read_files(path, keep=is_written_work, digest=may_be_work)
+        files = read_files(path, lambda file, _: is_written_work(file), may_be_work)
     except NotGraded as error:
         return unread(submission_digest(path) or str(error))
     contents = dict.fromkeys(files.others, b"")
     contents |= files.digests | files.kept | files.python
     whole = digest_of(sorted((ascii(f.name), data) for f, data in contents.items()))
-    is_read = _is_code_read(files, homework)
-    code = digest_of(sorted(files.python.values())) if is_read else whole
+    pieces = [*files.python.values(), *_other_code(path, files, homework)]
+    code = digest_of(sorted(pieces)) if pieces else whole
     # Any answer may go on in one of these, or have its plot there.
     documents = [
         digest
@@ -69,11 +75,12 @@ def _read_work(path: Path, homework: Homework) -> Work:
     return Work(whole, code, answers)
 
 
-def _is_code_read(files: Files, homework: Homework) -> bool:
-    """Tell if the code is in the Python files, and not in a notebook or the like."""
-    try:
-        if files.digests:
-            submission_in(files, homework)
-    except NotGraded:
-        return False
-    return bool(files.python)
+def _other_code(path: Path, files: Files, homework: Homework) -> list[bytes]:
+    """Return what else than the Python files the work on the parts may be in."""
+    given = f"{homework.name}.ipynb"  # Running it changes it, so only its code counts.
+    found = [d for f, d in files.digests.items() if may_be_code(f) and f.name != given]
+    if any(file.name == given for file in files.digests):
+        for data in read_files(path, lambda file, _: file.name == given).kept.values():
+            code = "\n".join(notebook_cells(data, "code") or [])
+            found += [code.encode()] if may_hold_parts(code, homework) else []
+    return found

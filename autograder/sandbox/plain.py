@@ -6,7 +6,7 @@ numbers, text, containers and tensors, whatever it is given.
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, islice
 from types import SimpleNamespace
 from typing import Any
@@ -103,16 +103,17 @@ def _array_fields(array: np.ndarray) -> list[Any]:
 
 def _members(value: Any) -> tuple[str, Any]:
     """Name a container's kind and list its members, keys and values in turn."""
-    for kind in _SEQUENCES:
-        if isinstance(value, kind):
-            return kind.__name__, value
-    if isinstance(value, Mapping):
+    pairs: Iterable[tuple[Any, Any]]
+    # A named tuple that stands for a dataclass has been given its fields too.
+    if hasattr(type(value), "__dataclass_fields__"):
+        names = (field.name for field in dataclasses.fields(value))
+        tag, pairs = "record", {name: getattr(value, name) for name in names}.items()
+    elif isinstance(value, _SEQUENCES):
+        return next(x.__name__ for x in _SEQUENCES if isinstance(value, x)), value
+    elif isinstance(value, Mapping):
         tag, pairs = "dict", value.items()
     elif isinstance(value, SimpleNamespace):
         tag, pairs = "record", vars(value).items()
-    elif dataclasses.is_dataclass(value) and not isinstance(value, type):
-        names = (field.name for field in dataclasses.fields(value))
-        tag, pairs = "record", {name: getattr(value, name) for name in names}.items()
     else:
         return "opaque", None
     return tag, chain.from_iterable(pairs)

@@ -1,6 +1,7 @@
 """A worker's scratch folder: measuring it, and removing it whatever it holds."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -28,8 +29,8 @@ def is_overfull(folder: Path) -> bool:
 
 def remove(folder: Path) -> None:
     try:
-        folder.rmdir()
-    except OSError:
-        # Unlike shutil.rmtree, these cope with locked folders and any depth.
+        shutil.rmtree(folder)
+    except (OSError, RecursionError):
+        # These are slower, but they cope with locked folders and any depth.
         subprocess.run(["chmod", "-R", "u+rwx", folder], capture_output=True)
         subprocess.run(["rm", "-rf", folder], capture_output=True)

@@ -14,6 +14,7 @@ from itertools import takewhile
 from coursekit.parts import functions
 
 _DEFINITION = re.compile(r"^[ \t]*(?:async +)?(def|class) +(\w+)", re.M)
+_HEADER = re.compile(r"def .{,2000}?\)( *->[^\n]*?)? *:(?= *(#.*)?$)", re.S | re.M)
 _CONTINUATION = re.compile(r"[#)\]}]|(else|elif|except|finally)\b")
 _UNFINISHED = re.compile(r"never closed|unterminated triple|unexpected EOF")
 _MOST_MERGES = 200
@@ -26,6 +27,8 @@ class Damage:
     qualname: str
     line: int
     message: str
+    cuts_short: str = ""  # The function whose last lines it takes with it, if any.
+    header: str = ""  # From `def` to the colon, if it ruins a function.
 
 
 @dataclass(frozen=True)
@@ -102,9 +105,37 @@ class _File:
     def drop(self, block: _Block, qualname: str, indent: str) -> None:
         assert block.error
         line = min(block.error.lineno or block.start + 1, block.stop)
-        self.damage.append(Damage(qualname, line, block.error.msg))
+        text = "".join(self.lines[self._header(block) : block.stop])
+        header = _HEADER.match(text.lstrip())
+        cuts_short = "" if header else self._cut_short_by(block, indent)
+        self.damage.append(
+            Damage(
+                qualname, line, block.error.msg, cuts_short, header[0] if header else ""
+            )
+        )
         blank = ["\n"] * (block.stop - block.start - 1)
         self.lines[block.start : block.stop] = [f"{indent}pass\n", *blank]
+
+    def _cut_short_by(self, block: _Block, indent: str) -> str:
+        """Name the function above, if `block` has lines that look like its body."""
+        lines = filter(_is_code, self.lines[block.start : block.stop])
+        if not any(len(_indent(line)) > len(indent) for line in lines):
+            return ""
+        names: list[str] = []
+        depth = len(indent) + 1
+        for line in filter(_is_code, reversed(self.lines[: block.start])):
+            if (
+                len(_indent(line)) >= depth
+                or line.split()[0][0] in ")]"
+                or line.strip() == "pass"
+            ):
+                continue
+            if not (found := _DEFINITION.match(line)):
+                return ""
+            names.insert(0, found[2])
+            if not (depth := len(_indent(line))):
+                break
+        return ".".join(names)
 
     def _blocks(
         self, start: int, stop: int, indent: str, expected: Collection[str]

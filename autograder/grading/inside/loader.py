@@ -15,16 +15,17 @@ from autograder.grading.inside import blocks
 from autograder.grading.inside.execution import Execution
 from autograder.grading.inside.messages import Given, Loaded, Program
 from autograder.grading.inside.output import Output
-from autograder.grading.inside.stand_ins import StandIns
-from autograder.grading.inside.statements import Module
-
-GIVEN = "_given"  # The package that the skeletons are loaded as.
+from autograder.grading.inside.probing import reached
+from autograder.grading.inside.stand_ins import GIVEN, StandIns
+from autograder.grading.inside.statements import REACHED, Module
+from autograder.grading.inside.surroundings import lay_out, without_compiler
 
 
 def preload(given: Given) -> None:
     """Run in the fork server: do all that is the same for every submission."""
     warnings.simplefilter("ignore")
     pdb.set_trace = lambda *_, **__: None  # Like breakpoint(), it costs nothing.
+    without_compiler()
     blocks.install(given.blocked_functions)
     sys.meta_path.insert(0, _Importer(given))
     with suppress(Exception):  # A broken skeleton shows when the reference is loaded.
@@ -36,17 +37,19 @@ def load(program: Program) -> Loaded:
     """Run in the worker: make the submission importable, and import its topics."""
     Output().take_over()
     [importer] = (each for each in sys.meta_path if isinstance(each, _Importer))
-    # A thread that stray code left running would eat into the time of every part.
     start_thread = threading.Thread.start
-    threading.Thread.start = _no_threads_yet  # type: ignore[method-assign]
+
+    def start_unless_stray(thread: threading.Thread) -> None:
+        """A thread that stray code left running would eat into every part's time."""
+        if sys._getframe(1).f_code.co_filename.startswith(f"{program.package}/"):
+            raise RuntimeError("only a part may start a thread")
+        start_thread(thread)
+
+    threading.Thread.start = start_unless_stray  # type: ignore[method-assign, assignment]
     try:
         return importer.load_topics(program)
     finally:
         threading.Thread.start = start_thread  # type: ignore[method-assign]
-
-
-def _no_threads_yet(self: threading.Thread) -> None:
-    raise RuntimeError("only a part may start a thread")
 
 
 class _Importer(MetaPathFinder, Loader):
@@ -75,7 +78,8 @@ class _Importer(MetaPathFinder, Loader):
                 del sys.modules[name]
         for topic in program.topics:
             importlib.import_module(f"{GIVEN}.{topic}")
-        self._execution = Execution(program, self._given, self._stand_ins)
+        top = lay_out(program.package, program.files)
+        self._execution = Execution(program, self._given, self._stand_ins, top)
         for topic in program.topics:
             importlib.import_module(f"{program.package}.{topic}")
         return self._execution.finish()
@@ -116,6 +120,7 @@ class _Importer(MetaPathFinder, Loader):
     def _run_skeleton(self, topic: str, module: ModuleType) -> None:
         compiled = self._program.skeletons.get(topic) or self._given.skeletons[topic]
         skeleton = Module.from_bytes(compiled)
+        vars(module)[REACHED] = reached
         for _line, _defines, code in skeleton.statements:
             exec(code, vars(module))
         self._stand_ins[topic] = StandIns(

@@ -23,8 +23,9 @@ class Program:
     """What else a worker needs in order to load one submission."""
 
     package: str
-    sources: dict[str, bytes]
+    sources: dict[str, str]
     topics: tuple[str, ...]  # Those to load. Each may import others.
+    files: dict[str, bytes] = field(default_factory=dict)  # For the worker's folder.
     substitutes: frozenset[str] = frozenset()
     # In place of the skeleton, for each topic with a substitute.
     skeletons: dict[str, bytes] = field(default_factory=dict)
@@ -39,6 +40,7 @@ class Progress(Struct, tag=True):
 
     module: str
     statement: int
+    is_needed: bool = False  # Whether it is an import, or makes what a function uses.
 
 
 class Loaded(Struct, tag=True):
@@ -47,12 +49,16 @@ class Loaded(Struct, tag=True):
     notes: dict[str, list[str]]  # For each module, what was skipped.
     unusable: dict[str, str]  # For each part that cannot be tested, the reason.
     compiled: dict[str, bytes]
+    cut_short: dict[str, str] = {}  # By part: a syntax error that took its last lines.
+    shadows: dict[str, str] = {}  # By `module.name`: the line that reused that name.
+    was_refused: bool = False  # Whether a statement was refused a process.
 
 
 class Raised(Struct, frozen=True):
     kind: str
     message: str
     frames: str = ""
+    was_refused: bool = False  # Whether the cause is that it was refused a process.
 
 
 class Reply(Struct):
@@ -62,4 +68,4 @@ class Reply(Struct):
     raised: Raised | None = None
     changed: list[str] = []  # The names of the inputs that were changed.
     printed: str = ""
-    reached: list[str] = []  # The parts that ran, which only the reference records.
+    reached: list[str] = []  # The functions that ran, as `module.qualname`.

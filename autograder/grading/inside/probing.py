@@ -16,10 +16,10 @@ from autograder.grading.inside import blocks
 from autograder.grading.inside.messages import Raised, Reply
 from autograder.grading.inside.output import Output, describe, sendable
 from autograder.grading.inside.snapshots import snapshot
+from autograder.grading.inside.surroundings import is_a_refused_process
 from autograder.sandbox.plain import flatten
 
-# The loader puts `reached` in each module by this name, for the reference to add to.
-REACHED = "__reached__"
+# Each function of a module adds its name to this when it is called.
 reached: set[str] = set()
 
 _MOST_FRAMES = 5
@@ -53,7 +53,10 @@ def run_probe(
         raise
     except BaseException as error:
         reply.raised = Raised(
-            type(error).__name__, describe(error), _frames(error, package)
+            type(error).__name__,
+            describe(error),
+            _frames(error, package),
+            is_a_refused_process(error),
         )
     reply.printed = sendable(output.text())
     reply.reached = sorted(reached)

@@ -10,7 +10,12 @@ from collections.abc import Collection, Iterable
 from types import ModuleType
 from typing import Any
 
+from autograder.grading.inside.signatures import adapted, of_header
+from autograder.syntax.recovery import Damage
 from coursekit.parts import NOT_STARTED
+
+GIVEN = "_given"  # The package that the skeletons are loaded as.
+_IMMUTABLE = 1 << 8  # Among a type's flags.
 
 
 class StandIns:
@@ -27,7 +32,8 @@ class StandIns:
             if isinstance(value, type) and value.__module__ == given.__name__
         }
         self._stubs = {part: _look_up(given, part) for part in parts}
-        self._substitutes = substitutes
+        # Each substitute, as it was last put in the place of the student's version.
+        self._substitutes = {part: self._stubs[part] for part in substitutes}
         # The names under which given code and the tests must find the student's work.
         self._shared = {*self._classes, *(part for part in parts if "." not in part)}
         # As the built-ins of the student's module, this supplies any name that it
@@ -53,14 +59,29 @@ class StandIns:
             holder = vars(module).get(owner) if owner else module
             if owner and not _is_definition(holder, like=type):
                 continue
+            theirs = vars(holder).get(name)
+            if theirs is not self._substitutes[part]:
+                self._substitute(part, theirs, module)
             # It may have been imported from a helper module, whose functions call it.
-            home = getattr(vars(holder).get(name), "__globals__", {})
-            if not owner and name in home:
-                home[name] = self._stubs[part]
-            setattr(holder, name, self._stubs[part])
+            home = getattr(theirs, "__globals__", {})
+            if not owner and name in home and home is not self._given:
+                home[name] = self._substitutes[part]
+            setattr(holder, name, self._substitutes[part])
 
-    def complete(self, module: ModuleType, everyone: Iterable["StandIns"]) -> None:
+    def _substitute(self, part: str, theirs: object, module: ModuleType) -> None:
+        if theirs is not None and theirs is not self._stubs[part]:
+            package = module.__name__.partition(".")[0]
+            self._substitutes[part] = adapted(self._stubs[part], theirs, package)
+
+    def complete(
+        self, module: ModuleType, everyone: Iterable["StandIns"], damage: list[Damage]
+    ) -> None:
         """Fill the gaps in the student's module, and point given code at its work."""
+        for each in damage:
+            if each.qualname in self._substitutes:
+                self._substitute(
+                    each.qualname, of_header(each.header, vars(module)), module
+                )
         self.settle(module, {name: self._given[name] for name in self._shared})
         for name in self._names:
             # What a sibling topic defines stays in the fallback, to follow that topic.
@@ -70,9 +91,7 @@ class StandIns:
             own = vars(module)[name]
             for member, value in vars(original).items():
                 _rebind_super(value, own)
-                if not hasattr(own, member) or (
-                    _is_written_out(value) and not _is_written_in(own, member)
-                ):
+                if _is_lacking(own, member, value):
                     setattr(own, member, value)
         theirs = {id(self._given[name]): vars(module)[name] for name in self._shared}
         for stand_ins in everyone:
@@ -106,7 +125,7 @@ class StandIns:
 
 def _is_definition(value: object, like: object) -> bool:
     if isinstance(like, type):  # A built-in type could not be given missing members.
-        return isinstance(value, type) and value.__module__ != "builtins"
+        return isinstance(value, type) and not value.__flags__ & _IMMUTABLE
     return callable(value)
 
 
@@ -117,10 +136,15 @@ def _look_up(module: ModuleType, qualname: str) -> Any:
     return found
 
 
-def _is_written_out(member: object) -> bool:
-    """Tell a method in the skeleton's text from one that `dataclass` makes."""
-    code = getattr(_function(member), "__code__", None)
-    return bool(code and code.co_filename.endswith(".py"))
+def _is_lacking(own: type, member: str, given: object) -> bool:
+    """Tell if the student's class needs a member that the skeleton's class has.
+
+    What `dataclass` or `NamedTuple` makes for one kind of class would break another.
+    """
+    code = getattr(_function(given), "__code__", None)
+    if code and code.co_filename.startswith(f"{GIVEN}/"):
+        return not _is_written_in(own, member)
+    return not hasattr(own, member) and not hasattr(given, "__get__")
 
 
 def _is_written_in(own: type, member: str) -> bool:

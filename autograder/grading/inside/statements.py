@@ -3,17 +3,18 @@
 import __future__
 
 import ast
-import copy
 import marshal
-from collections.abc import Iterator
 from dataclasses import astuple, dataclass
-from importlib.util import decode_source
+from pathlib import PurePosixPath
 from types import CodeType
 from typing import Any, Self
 
+from autograder.syntax.outline import one_name_each
 from autograder.syntax.recovery import Damage, recover
+from coursekit.parts import functions
 
-ON_ERROR = "__skip_member__"  # The loader puts a function of this name in each module.
+# The loader puts a function and a set in each module, by these names.
+ON_ERROR, REACHED = "__skip_member__", "__reached__"
 _DEFINITIONS = (
     ast.Import,
     ast.ImportFrom,
@@ -21,6 +22,8 @@ _DEFINITIONS = (
     ast.ClassDef,
     ast.Assign,
     ast.AnnAssign,
+    ast.If,
+    ast.Try,
 )
 
 
@@ -41,14 +44,7 @@ class Module:
         return cls(source, statements, [Damage(*each) for each in damage], unreadable)
 
 
-def compile_module(data: bytes, filename: str, skeleton: str = "") -> Module:
-    try:
-        source = decode_source(data)
-        if "\0" in source:
-            raise ValueError("it holds null bytes")
-    except (SyntaxError, ValueError, LookupError) as error:
-        advice = "Save it as plain text, with the encoding UTF-8."
-        return Module("", [], [], f"Python cannot read it ({error}). {advice}")
+def compile_module(source: str, filename: str, skeleton: str = "") -> Module:
     try:
         return Module(source, _statements(source, filename), [])
     except (SyntaxError, RecursionError, MemoryError):
@@ -59,28 +55,36 @@ def compile_module(data: bytes, filename: str, skeleton: str = "") -> Module:
 def _statements(source: str, filename: str) -> list[tuple[int, bool, CodeType]]:
     # Annotations are never evaluated, so a slip in one costs nothing.
     flags = __future__.annotations.compiler_flag
+    tree = ast.parse(source, filename)
+    for qualname, function in functions(tree).items():
+        _record_calls(function, f"{PurePosixPath(filename).stem}.{qualname}")
     return [
         (
             node.lineno,
             isinstance(node, _DEFINITIONS),
             compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True),
         )
-        for statement in ast.parse(source, filename).body
+        for statement in tree.body
         for node in _independent(statement)
     ]
 
 
-def _independent(statement: ast.stmt) -> Iterator[ast.stmt]:
+def _record_calls(function: ast.FunctionDef, name: str) -> None:
+    """Have a function record that it ran. A trace function would double its time."""
+    place: dict[str, Any] = {"lineno": function.lineno, "col_offset": 0}
+    add = ast.Attribute(
+        ast.Name(REACHED, ast.Load(), **place), "add", ast.Load(), **place
+    )
+    call = ast.Call(add, [ast.Constant(name, **place)], [], **place)
+    has_docstring = ast.get_docstring(function, clean=False) is not None
+    function.body.insert(has_docstring, ast.Expr(call, **place))
+
+
+def _independent(statement: ast.stmt) -> list[ast.stmt]:
     """Keep one bad name in an import, or one bad method, from sinking the others."""
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        for alias in statement.names:
-            single = copy.copy(statement)
-            single.names = [alias]
-            yield single
-        return
     if isinstance(statement, ast.ClassDef):
         statement.body = [_guarded(member) for member in statement.body]
-    yield statement
+    return one_name_each(statement)
 
 
 def _guarded(member: ast.stmt) -> ast.stmt:
