@@ -201,24 +201,26 @@ def demo(
     from autograder.course.layout import Layout
     from autograder.sample import (
         SMALL_CLASS,
-        enter_marks,
+        make_sample,
         with_sample_deadline,
-        write_sample_class,
+        write_sample,
     )
 
-    outcomes = []
+    planned, outcomes = [], []
     with _plain_errors():
         for name in Layout().homeworks():
             homework = _homework(name, course)
             if not homework.topics:
                 continue
-            sample = write_sample_class(homework, out / "submissions" / name, students)
             job = jobs.plan(with_sample_deadline(homework), [], out / name)
-            enter_marks(sample, job.out)
+            folder = out / "submissions" / name
+            planned.append((job, make_sample(homework, folder, job.out, students)))
+            students = min(students, SMALL_CLASS)  # One large class shows enough.
+        for job, sample in planned:
+            write_sample(sample, job.out)
             outcomes.append(terminal.grade_our_own_code(job, sample.download))
             terminal.show_outcome(job, outcomes[-1])
             typer.echo("")
-            students = min(students, SMALL_CLASS)  # One large class shows enough.
     raise typer.Exit(not all(each.all_graded for each in outcomes))
 
 

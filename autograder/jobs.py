@@ -1,9 +1,11 @@
 """Grade a class: from the paths that were given to a finished output folder."""
 
 import importlib.util
+import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from autograder.course.homework import Homework
@@ -14,10 +16,12 @@ from autograder.grading.pool import Job, grade_all
 from autograder.intake.classes import Stray
 from autograder.reports.arrivals import Arrivals, Download, staging
 from autograder.reports.atomic import only_writer
+from autograder.reports.file_names import files_to_write, files_written
 from autograder.reports.fingerprint import graded_with
 from autograder.reports.folder import OutputFolder
 from autograder.reports.layout import MARKS
 from autograder.reports.moves import Move
+from autograder.reports.own_files import OwnFiles
 from autograder.reports.register import read_register, with_roster
 from autograder.reports.rows import Row
 from autograder.reports.singles import free_names, list_singles
@@ -83,13 +87,15 @@ def run(
         before = read_register(job.out, job.homework)
         if download:
             before = with_roster(before, download.roster is not None)
-        with staging(job.out):
+        given = download.paths if download else list(job.submissions.values())
+        with staging(job.out, given):
             new = _arrivals(job, download, before, grader.fingerprint)
-            folder = OutputFolder(job.out, job.homework, before, new.register, grader)
+            own = _own_files(job, given, before, new)
+            folder = OutputFolder(own, job.homework, before, new.register, grader)
             secrets = _secrets(download, new)
             graded = _grade(replace(job, secrets=secrets), new, folder, on_progress)
         rows = list(folder.rows())
-        uploads = write_summaries(rows, folder.register, job.homework, job.out)
+        uploads = write_summaries(rows, folder.register, job.homework, own)
         moves = folder.finish(rows)
     names = {each.name for each in new.listings}
     last = [grader, *before.graded_with.values()][-1]
@@ -118,6 +124,18 @@ def _arrivals(
     return list_download(download, job, register, fingerprint)
 
 
+def _own_files(
+    job: Job, given: list[Path], before: Register, new: Arrivals
+) -> OwnFiles:
+    """Refuse now, before anything is written, if another's file is in the way."""
+    in_place = (Path(each.path) for each in new.listings)
+    work = [Path(os.path.realpath(path)) for path in in_place if path.is_absolute()]
+    written = partial(files_written, job.out, before, job.homework)
+    own = OwnFiles(job.out, written, [*given, *work])
+    own.check([*files_to_write(new.register, job.homework), *new.attempt_files])
+    return own
+
+
 def _secrets(download: Download | None, new: Arrivals) -> tuple[Path, ...]:
     """List what the run was given, and any earlier work that lies apart from that."""
     given = download.paths if download else []
@@ -143,7 +161,7 @@ def _grade(
     # Work that is unchanged may have come in another kind of export.
     for listing in new.listings:
         if listing.path and not (job.out / listing.path).exists():
-            new.keep(listing, job.homework)
+            new.keep(listing, job.homework, folder.own)
     return len(stale)
 
 
@@ -162,18 +180,19 @@ def _store_grades(
                 if not has_begun:  # Only now is it certain that the sandbox starts.
                     _begin(new, folder)
                     has_begun = True
-                new.keep(stale[name], job.homework)
+                new.keep(stale[name], job.homework, folder.own)
                 folder.add(stale[name], grade)
                 on_progress(done, len(stale))
     except KeyboardInterrupt:
         if has_begun:  # So that the gradebook agrees with each results.json.
-            write_summaries(list(folder.rows()), folder.register, job.homework, job.out)
+            rows = list(folder.rows())
+            write_summaries(rows, folder.register, job.homework, folder.own)
         raise
 
 
 def _begin(new: Arrivals, folder: OutputFolder) -> None:
     folder.begin()
-    new.keep_uploads()
+    new.keep_uploads(folder.own)
 
 
 def _grades(job: Job) -> Generator[tuple[str, Grade], None, None]:

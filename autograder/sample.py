@@ -1,11 +1,12 @@
 """Generate a sample class from the references, as Gradescope would export one."""
 
+import os
 import random
 import re
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -18,23 +19,31 @@ from autograder.course.points import part_points
 from autograder.course.questions import load_questions
 from autograder.course.settings import Late, Status
 from autograder.course.solution_blocks import undo, with_body, without_markers
+from autograder.errors import AutograderError
+from autograder.intake.classes import Student
 from autograder.reports.arrivals import Download
+from autograder.reports.atomic import write_whole
+from autograder.reports.file_names import files_to_write
 from autograder.reports.gradebook import Cell, as_csv
-from autograder.reports.layout import MARKS
+from autograder.reports.layout import MARKS, REGISTER
 from autograder.reports.marks import STUDENT
+from autograder.reports.own_files import OwnFiles
+from autograder.reports.stored import Listing, Register
 from coursekit.answers import PLACEHOLDER, QUESTION
 
 SMALL_CLASS = 10
 _DUE = datetime(2027, 2, 5, 23, 59, tzinfo=UTC)
 _HOURS_LATE = {12: 3, 17: 30, 23: 9}  # By student. The others are early.
 _RECURRING_MISTAKES = 6
+_EXPORT, _ROSTER = "assignment_1_export", "roster.csv"
 _ACCIDENTS = "return undefined_name", "return (", "import ctypes\nctypes.string_at(0)"
 
 
 @dataclass(frozen=True)
 class Sample:
     download: Download
-    submissions: list[Path]  # The first is right.
+    files: dict[str, str]  # The download and the roster, by their paths in `own`.
+    own: OwnFiles
     marks: str  # As staff might have saved marks.csv, with a few students still to do.
 
 
@@ -50,38 +59,75 @@ def with_sample_deadline(homework: Homework) -> Homework:
     return replace(homework, settings=settings)
 
 
-def enter_marks(sample: Sample, out: Path) -> None:
-    if not (out / MARKS).exists():
-        _write(out, {MARKS: sample.marks})
+def write_sample(sample: Sample, out: Path) -> None:
+    """Write the class in place of any earlier sample, and its marks into `out`."""
+    for name, text in sample.files.items():
+        sample.own.write(name, text.encode())
+    for name in set(sample.own) - sample.files.keys():
+        sample.own.remove(name)
+    sample.own.save()
+    if not os.path.lexists(out / MARKS):
+        write_whole(out / MARKS, sample.marks.encode())
 
 
-def write_sample_class(
-    homework: Homework, folder: Path, size: int = SMALL_CLASS
-) -> Sample:
-    """Write `size` submissions, and a roster with one more student."""
+def make_sample(homework: Homework, folder: Path, out: Path, size: int) -> Sample:
+    """Make up `size` submissions for `folder`, and a roster with one more student.
+
+    This writes nothing, and refuses if another's file is in the way there or in `out`.
+    """
     part_points(homework)  # It explains a homework that has no required part.
-    rng, export = random.Random(0), folder / "assignment_1_export"
-    if export.exists():
-        shutil.rmtree(export)
+    rng, files = random.Random(0), {}
     questions = {each.name: each.points for each in load_questions(homework)}
     marks: list[list[Cell]] = [[STUDENT, *questions]]
     metadata = {}
     for number, changed in enumerate(islice(_code(homework, rng), size), start=1):
         answers, shares = _answers(homework, rng, skill=1 if number == 1 else 0.8)
-        files = {
+        code = {
             f"{topic}.py": without_markers(source)
             for topic, source in (homework.references | changed).items()
         }
-        _write(export / f"submission_{number}" / homework.name, files | answers)
+        home = f"{_EXPORT}/submission_{number}/{homework.name}"
+        files |= {f"{home}/{name}": text for name, text in (code | answers).items()}
         metadata[f"submission_{number}"] = _metadata(number)
         given = [round(shares[name] * most) for name, most in questions.items()]
         marks.append([_student(number)[1], *(given if number % 10 else [])])
     marks.append([_student(size + 1)[1]])
-    _write(export, {"submission_metadata.yml": yaml.safe_dump(metadata)})
-    roster = [("Name", "SID", "Email"), *map(_student, range(1, size + 2))]
-    _write(folder, {"roster.csv": as_csv(roster)})
-    download = Download(export, folder / "roster.csv")
-    return Sample(download, [export / name for name in metadata], as_csv(marks))
+    files[f"{_EXPORT}/submission_metadata.yml"] = yaml.safe_dump(metadata)
+    files[_ROSTER] = _roster(size + 1)
+    own = OwnFiles(folder, partial(_earlier_sample, homework, folder))
+    own.check(files)
+    if _ROSTER not in own:
+        _check_unused(out, list(metadata), homework)
+    download = Download(folder / _EXPORT, folder / _ROSTER)
+    return Sample(download, files, own, as_csv(marks))
+
+
+def _earlier_sample(homework: Homework, folder: Path) -> list[str]:
+    """Know a sample that has no list of its files by its roster."""
+    roster = folder / _ROSTER
+    if not (roster.is_file() and roster.read_bytes().startswith(_roster(2).encode())):
+        return []
+    names = ["answers.md", *(f"{topic}.py" for topic in homework.all_topics)]
+    homes = folder.glob(f"{_EXPORT}/submission_*/{homework.name}")
+    work = [(home / n).relative_to(folder).as_posix() for home in homes for n in names]
+    return [_ROSTER, f"{_EXPORT}/submission_metadata.yml", *work]
+
+
+def _check_unused(out: Path, names: list[str], homework: Homework) -> None:
+    """A first sample may replace nothing, not even our own grades of a real class."""
+    if (out / REGISTER).exists():
+        raise AutograderError(
+            f"{out / REGISTER} is not from a sample class. "
+            "Choose another folder for --out."
+        )
+    anyone = (Student(*_student(1)),)
+    hand_ins = [Listing(name=n, source="", path="", students=anyone) for n in names]
+    register = Register(homework=homework.name, hand_ins=hand_ins)
+    OwnFiles(out, list).check(files_to_write(register, homework))
+
+
+def _roster(size: int) -> str:
+    return as_csv([("Name", "SID", "Email"), *map(_student, range(1, size + 1))])
 
 
 def _student(number: int) -> tuple[str, str, str]:
@@ -165,9 +211,3 @@ def _sections(text: str) -> dict[str, str]:
         name: text[start:end]
         for (name, start), end in zip(starts.items(), ends, strict=False)
     }
-
-
-def _write(folder: Path, files: dict[str, str]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8", newline="")

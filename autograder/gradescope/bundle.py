@@ -1,6 +1,7 @@
 """Write the zip that Gradescope builds its image from."""
 
 import json
+import tempfile
 import tomllib
 import zipfile
 from pathlib import Path
@@ -33,15 +34,15 @@ def write_bundle(homework: Homework, out: Path) -> None:
     _check_extensions(homework)
     if out.suffix.lower() != ".zip" or out.is_dir():
         raise AutograderError(f"--out must name a zip, such as {homework.name}.zip.")
-    if out.exists() and not _is_a_bundle(out):
+    if out.is_symlink() or (out.exists() and not _is_a_bundle(out)):
         raise AutograderError(f"{out} exists, and is no bundle. Choose another name.")
     _write_zip(_bundle_files(homework), out)
 
 
 def _write_zip(files: Files, out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
-    draft = out.with_name(f"{out.name}.draft")
-    try:
+    with tempfile.TemporaryDirectory(dir=out.parent) as folder:
+        draft = Path(folder, out.name)
         with zipfile.ZipFile(draft, "w") as archive:
             for name, data in sorted(files.items()):
                 entry = zipfile.ZipInfo(name)
@@ -49,8 +50,6 @@ def _write_zip(files: Files, out: Path) -> None:
                 entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
                 archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
         draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _check_extensions(homework: Homework) -> None:
@@ -63,7 +62,9 @@ def _check_extensions(homework: Homework) -> None:
 
 
 def _is_a_bundle(file: Path) -> bool:
-    return zipfile.is_zipfile(file) and zipfile.Path(file, _SCRIPTS[1]).exists()
+    """Any autograder for Gradescope has its scripts, so look for our own package."""
+    ours = "course/autograder/gradescope/__main__.py"
+    return zipfile.is_zipfile(file) and zipfile.Path(file, ours).exists()
 
 
 def _bundle_files(homework: Homework) -> Files:

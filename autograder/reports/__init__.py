@@ -6,4 +6,5 @@ A run passes through these in turn, as `autograder.jobs` directs:
 2. What is remembered: `stored` is the format, and `folder` reads and writes it.
 3. What staff decided: `marks`, `entries` and `lateness` lead to the scores in `finals`.
 4. What is written: `results` for each hand-in, then `summaries` for the class.
+   All of it goes through `own_files`, which keeps other people's files safe.
 """

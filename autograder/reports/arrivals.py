@@ -1,5 +1,6 @@
 """What one run was given, and keeping in the output folder what staff need of it."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from autograder.course.homework import Homework
 from autograder.intake.written import read_written
 from autograder.reports.answers import keep_answers
 from autograder.reports.layout import ATTEMPTS, STAGING, WORK
+from autograder.reports.own_files import OwnFiles, in_the_way
 from autograder.reports.stored import Listing, Register
 
 
@@ -34,32 +36,47 @@ class Arrivals:
     uploads: dict[str, Path] = field(default_factory=dict)  # Attempts that add up.
     warnings: tuple[str, ...] = ()
 
-    def keep_uploads(self) -> None:
-        """Keep what a later download of only the newest attempts will lack."""
-        for name, file in self.uploads.items():
-            file.replace(self.out / name / ATTEMPTS)
+    @property
+    def attempt_files(self) -> dict[str, Path]:
+        """By where each is kept, since a later download may have only the newest."""
+        return {f"{name}/{ATTEMPTS}": file for name, file in self.uploads.items()}
 
-    def keep(self, listing: Listing, homework: Homework) -> None:
+    def keep_uploads(self, own: OwnFiles) -> None:
+        for name, file in self.attempt_files.items():
+            own.move_in(file, name)
+
+    def keep(self, listing: Listing, homework: Homework, own: OwnFiles) -> None:
         """Keep a hand-in's answers and plots, and its work if that was unpacked."""
-        folder, path = self.out / listing.name, self.paths[listing.name]
-        keep_answers(read_written(path, homework), folder)
+        path, work = self.paths[listing.name], f"{listing.name}/{WORK}"
+        keep_answers(read_written(path, homework), listing.name, own)
         if path.is_relative_to(self.out / STAGING):
-            _remove(folder / WORK)
-            (folder / WORK).mkdir()
-            path.rename(folder / WORK / path.name)
+            for old in own.inside(work):
+                own.remove(old)
+            own.move_in(path, f"{work}/{path.name}")
 
 
 @contextmanager
-def staging(out: Path) -> Iterator[None]:
+def staging(out: Path, given: list[Path]) -> Iterator[None]:
     """Make the folder into which a download is unpacked, for as long as it is used."""
-    _remove(out / STAGING)  # A run that was killed leaves it.
-    (out / STAGING).mkdir(mode=0o700)
+    folder = out / STAGING
+    if os.path.lexists(folder):
+        if not _is_left_over(folder) or any(p.is_relative_to(folder) for p in given):
+            raise in_the_way(str(folder))
+        shutil.rmtree(folder)
+    folder.mkdir(mode=0o700)
     try:
         yield
     finally:
-        _remove(out / STAGING)
-
-
-def _remove(folder: Path) -> None:
-    if folder.exists():
         shutil.rmtree(folder)
+
+
+def _is_left_over(folder: Path) -> bool:
+    """Tell if it holds only the copies that a killed run leaves."""
+    return (
+        folder.is_dir()
+        and not folder.is_symlink()
+        and all(
+            each.is_file() and each.suffix in (".zip", ".uploads")
+            for each in folder.iterdir()
+        )
+    )

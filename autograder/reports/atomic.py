@@ -24,7 +24,7 @@ def write_whole(file: Path, data: bytes, durable: bool = False) -> None:
 def write_pieces(file: Path, pieces: Iterable[bytes], durable: bool = False) -> None:
     """Replace `file` with more than should be held in memory at once."""
     # The name is fixed, so the next run writes over what a killed one left.
-    unfinished = file.with_name(".unfinished")
+    unfinished = file.with_name(".autograder-unfinished")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with unfinished.open("wb") as stream:

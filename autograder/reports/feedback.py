@@ -10,14 +10,25 @@ from autograder.course.homework import Homework
 from autograder.course.points import FULL_MARKS
 from autograder.course.questions import Question, load_questions
 from autograder.course.settings import Status
-from autograder.reports.atomic import write_whole
+from autograder.reports.layout import FEEDBACK_ZIP, UPLOAD
+from autograder.reports.own_files import OwnFiles
 from autograder.reports.rows import Row, printable
 
-_FILE, _ZIP = "feedback.txt", "feedback.zip"
+_FILE, _ZIP = "feedback.txt", f"{UPLOAD}/{FEEDBACK_ZIP}"
 
 
-def write_feedback(rows: list[Row], homework: Homework, folder: Path) -> list[Path]:
-    """Write the files into the hand-ins' folders and the zip, if any, into `folder`."""
+def feedback_files(members: int) -> list[str]:
+    """Name a hand-in's file and, for a group, each member's.
+
+    >>> feedback_files(2)
+    ['feedback.txt', 'feedback-1.txt', 'feedback-2.txt']
+    """
+    numbers = range(1, members + 1) if members > 1 else []
+    return [_FILE, *(f"feedback-{number}.txt" for number in numbers)]
+
+
+def write_feedback(rows: list[Row], homework: Homework, own: OwnFiles) -> list[Path]:
+    """Write the files into the hand-ins' folders and return the zip, if any."""
     questions = load_questions(homework)
     title = f"{homework.settings.title}: {homework.name}"
     packed, is_class = io.BytesIO(), False
@@ -27,11 +38,12 @@ def write_feedback(rows: list[Row], homework: Homework, folder: Path) -> list[Pa
                 continue
             members = list(group)
             files = dict(_files(members, title, questions))
-            for file in home.glob("feedback-*.txt"):
-                if file.name not in files:
-                    file.unlink()
+            for old in own.inside(home.name):
+                name = old.rpartition("/")[2]
+                if name.startswith("feedback-") and name not in files:
+                    own.remove(old)
             for name, text in files.items():
-                write_whole(home / name, text.encode())
+                own.write(f"{home.name}/{name}", text.encode())
             # Feedback that matches nobody could reach the wrong person.
             if members[0].student.identifiers and not members[0].unmatched:
                 start = members[0].return_as or f"{members[0].name}_"
@@ -39,10 +51,10 @@ def write_feedback(rows: list[Row], homework: Homework, folder: Path) -> list[Pa
                 archive.writestr(info, files[_FILE], zipfile.ZIP_DEFLATED)
                 is_class = True
     if not is_class:
-        (folder / _ZIP).unlink(missing_ok=True)
+        own.remove(_ZIP)
         return []
-    write_whole(folder / _ZIP, packed.getvalue())
-    return [folder / _ZIP]
+    own.write(_ZIP, packed.getvalue())
+    return [own.folder / _ZIP]
 
 
 def _files(
@@ -52,9 +64,9 @@ def _files(
     personal = [list(_scores(row, questions)) for row in members]
     same = all(lines == personal[0] for lines in personal)
     yield _FILE, _letter(title, members, personal[0] if same else [])
-    if len(members) > 1:
-        for number, (row, lines) in enumerate(zip(members, personal, strict=True), 1):
-            yield f"feedback-{number}.txt", _letter(title, [row], lines)
+    names = feedback_files(len(members))[1:]
+    for name, row, lines in zip(names, members, personal, strict=False):
+        yield name, _letter(title, [row], lines)
 
 
 def _letter(title: str, readers: list[Row], scores: list[str]) -> str:

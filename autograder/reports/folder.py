@@ -1,9 +1,7 @@
 """The output folder: what it remembers of each hand-in, and the rows that follow."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import msgspec
 from msgspec import structs
@@ -23,11 +21,12 @@ from autograder.reports.lateness import due_dates
 from autograder.reports.layout import HISTORY, MARKS, REGISTER, RESULTS
 from autograder.reports.marks import Marks, blank_sheet, read_marks
 from autograder.reports.moves import Move, moves, with_scores
+from autograder.reports.own_files import OwnFiles
 from autograder.reports.records import Records
 from autograder.reports.results import make_results
 from autograder.reports.rows import Row, make_row
 from autograder.reports.seats import Seats
-from autograder.reports.stored import Grading, History, Listing, Register, load, save
+from autograder.reports.stored import Grading, History, Listing, Register, as_json, load
 
 _KEPT_HIGHER = "An earlier grade of the same code was higher, and counts."
 
@@ -37,13 +36,13 @@ class OutputFolder:
 
     def __init__(
         self,
-        path: Path,
+        own: OwnFiles,
         homework: Homework,
         before: Register,
         after: Register,
         grader: GradedWith,
     ) -> None:
-        self.path, self._homework = path, homework
+        self.own, self.path, self._homework = own, own.folder, homework
         graders = dict(before.graded_with)
         graders.pop(grader.fingerprint, None)
         graders[grader.fingerprint] = grader
@@ -57,7 +56,7 @@ class OutputFolder:
         ]
         self._refuse_two_scales()
         due, unused_extensions = due_dates(self._seats, homework)
-        marks, unused_marks = read_marks(path / MARKS, self._seats, homework)
+        marks, unused_marks = read_marks(self.path / MARKS, self._seats, homework)
         self._unused = [*unused_extensions, *unused_marks]
         self._before, self._records = Records(before.reported), []
         for seat in self._seats.all:
@@ -82,19 +81,20 @@ class OutputFolder:
     def begin(self) -> None:
         """Record the class. Marks are never written over once staff save any."""
         marks = self.path / MARKS
-        if not os.path.lexists(marks) or marks.read_bytes() == self._blank_marks:
+        is_blank = marks.exists() and marks.read_bytes() == self._blank_marks
+        if not marks.is_symlink() and (is_blank or not marks.exists()):
             write_whole(marks, blank_sheet(self._seats, self._homework), durable=True)
             self._unlisted = []
         for listing in self.register.hand_ins:  # One with no folder counts as deleted.
             (self.path / listing.name).mkdir(exist_ok=True)
-        save(self.path / REGISTER, self.register)
+        self._save(REGISTER, self.register)
 
     def add(self, listing: Listing, grade: Grade) -> None:
         grading = Grading(
             listing.submission, listing.work.code, listing.fingerprint, grade
         )
         history = with_grading(self._history(listing), grading)
-        save(self.path / listing.name / HISTORY, history)
+        self._save(f"{listing.name}/{HISTORY}", history)
         self._added[listing.name] = self._write_results(listing, history)
 
     def rows(self) -> Iterator[Row]:
@@ -113,8 +113,9 @@ class OutputFolder:
         """Remember what staff are shown, and return whose scores have moved."""
         pairs = zip(self._records, rows, strict=True)
         records = [with_scores(record, row, self._before) for record, row in pairs]
+        self.own.save()
         reported = self._before.followed_by(records)
-        save(self.path / REGISTER, structs.replace(self.register, reported=reported))
+        self._save(REGISTER, structs.replace(self.register, reported=reported))
         return moves(self._before, rows)
 
     def warnings(self) -> list[str]:
@@ -129,6 +130,9 @@ class OutputFolder:
             warnings.append(f"To mark these, add rows for them to {MARKS}: {labels}.")
         return warnings
 
+    def _save(self, name: str, stored: Register | History) -> None:
+        self.own.write(name, as_json(stored), durable=True)
+
     def _history(self, listing: Listing) -> History:
         return load(self.path / listing.name / HISTORY, History) or History()
 
@@ -137,7 +141,7 @@ class OutputFolder:
         counted = counted_grading(history, present, self._homework)
         results = make_results(counted.grade, self._homework, listing.source)
         data = msgspec.json.format(msgspec.json.encode(results)) + b"\n"
-        write_whole(self.path / listing.name / RESULTS, data)
+        self.own.write(f"{listing.name}/{RESULTS}", data)
         if counted is not present:
             listing = structs.replace(listing, notes=(*listing.notes, _KEPT_HIGHER))
         return make_row(listing, results, self.path)

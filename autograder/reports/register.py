@@ -9,7 +9,7 @@ from autograder.course.homework import Homework
 from autograder.errors import AutograderError
 from autograder.intake.classes import Class, HandIn, Platform, Stray, Student
 from autograder.intake.matching import identities
-from autograder.reports.layout import HISTORY, REGISTER, RESULTS
+from autograder.reports.layout import REGISTER
 from autograder.reports.stored import Listing, Register, load
 
 
@@ -17,12 +17,6 @@ def read_register(path: Path, homework: Homework) -> Register:
     """Read what a folder remembers, less the hand-ins whose folders were deleted."""
     register = load(path / REGISTER, Register)
     if register is None:
-        for file in path.glob(f"*/{RESULTS}"):
-            if not file.with_name(HISTORY).exists():
-                raise AutograderError(
-                    f"{file} is not a result of this autograder. "
-                    "Choose another folder for --out."
-                )
         return Register(homework=homework.name)
     if register.homework != homework.name:
         raise AutograderError(

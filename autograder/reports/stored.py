@@ -15,7 +15,6 @@ from msgspec import Struct
 from autograder.errors import AutograderError
 from autograder.grading.grades import Grade
 from autograder.intake.classes import Platform, Stray, Student
-from autograder.reports.atomic import write_whole
 from autograder.reports.fingerprint import GradedWith
 from autograder.reports.results import FORMAT_VERSION
 from autograder.reports.work import Work
@@ -138,10 +137,10 @@ def load(file: Path, kind: type[Kind]) -> Kind | None:
         return msgspec.json.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise AutograderError(
-            f"{file} is damaged ({error}). Restore it, or delete it and grade again."
+            f"{file} is damaged ({error}). Restore it, or delete it and grade again. "
+            "If it is a file of your own, move it, or choose another folder for --out."
         ) from error
 
 
-def save(file: Path, stored: Stored) -> None:
-    data = msgspec.json.format(msgspec.json.encode(stored), indent=1)
-    write_whole(file, data + b"\n", durable=True)
+def as_json(stored: Stored) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(stored), indent=1) + b"\n"

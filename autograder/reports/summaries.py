@@ -6,10 +6,10 @@ from pathlib import Path
 from threading import Timer
 
 from autograder.course.homework import Homework
-from autograder.reports.atomic import write_pieces, write_whole
 from autograder.reports.feedback import write_feedback
 from autograder.reports.gradebook import gradebook
-from autograder.reports.layout import GRADEBOOK, QUESTIONS, REPORT, UPLOAD
+from autograder.reports.layout import GRADEBOOK, QUESTIONS, REPORT
+from autograder.reports.own_files import OwnFiles
 from autograder.reports.rows import Row
 from autograder.reports.stored import Register
 from autograder.reports.uploads import write_gradebooks
@@ -18,19 +18,19 @@ _HEAD_START = 0.05  # Seconds in which to start the grading process undisturbed.
 
 
 def write_summaries(
-    rows: list[Row], register: Register, homework: Homework, out: Path
+    rows: list[Row], register: Register, homework: Homework, own: OwnFiles
 ) -> list[Path]:
     """Return those that are there to be uploaded."""
     # Not at the top, so that `prepared_meanwhile` can do it.
     from autograder.reports.page import question_pages, report_page
 
-    write_whole(out / GRADEBOOK, gradebook(rows, homework).encode())
-    write_pieces(out / REPORT, report_page(rows, register, homework))
+    own.write(GRADEBOOK, gradebook(rows, homework).encode())
+    own.write_pieces(REPORT, report_page(rows, register, homework))
     for name, page in question_pages(rows, register, homework):
-        write_pieces(out / QUESTIONS / name, page)
+        own.write_pieces(f"{QUESTIONS}/{name}", page)
     return [
-        *write_gradebooks(rows, register, homework, out / UPLOAD),
-        *write_feedback(rows, homework, out / UPLOAD),
+        *write_gradebooks(rows, register, homework, own),
+        *write_feedback(rows, homework, own),
     ]
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from autograder.course.homework import Homework
 from autograder.intake.classes import Platform, Student
 from autograder.intake.matching import id_key
-from autograder.reports.atomic import write_whole
 from autograder.reports.gradebook import Cell, as_csv
+from autograder.reports.layout import UPLOAD
+from autograder.reports.own_files import OwnFiles
 from autograder.reports.rows import Row
 from autograder.reports.stored import Register
 
@@ -83,22 +84,34 @@ _FORMATS = {
 }
 
 
+def gradebook_files(students: Sequence[Student] | None = None) -> list[str]:
+    """Name each platform's file, or only those that could find one of `students`."""
+    return [
+        _file(platform)
+        for platform, format_ in _FORMATS.items()
+        if students is None or any(any(format_.identify(s).values()) for s in students)
+    ]
+
+
+def _file(platform: Platform) -> str:
+    return f"{UPLOAD}/{platform.lower()}.csv"
+
+
 def write_gradebooks(
-    rows: list[Row], register: Register, homework: Homework, folder: Path
+    rows: list[Row], register: Register, homework: Homework, own: OwnFiles
 ) -> list[Path]:
     """Write each file whose platform could find someone. Return those worth naming."""
     written = {}
     for platform, format_ in _FORMATS.items():
-        file = folder / f"{platform.lower()}.csv"
         titles = _titles(rows, homework, register.roster_columns, format_)
         if lines := _lines(rows, register, titles, format_):
             table = as_csv([lines[0].keys(), *(line.values() for line in lines)])
-            write_whole(file, table.encode())
-            written[platform] = file
+            own.write(_file(platform), table.encode())
+            written[platform] = own.folder / _file(platform)
         else:
-            file.unlink(missing_ok=True)
-    own = [file for platform, file in written.items() if platform == register.platform]
-    return own if register.platform in _FORMATS else list(written.values())
+            own.remove(_file(platform))
+    ours = [file for platform, file in written.items() if platform == register.platform]
+    return ours if register.platform in _FORMATS else list(written.values())
 
 
 def left_out(rows: list[Row], register: Register) -> list[str]:
