@@ -1,8 +1,9 @@
 """Spread a job over a Dask cluster. Each task grades a batch as one machine would."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from operator import methodcaller
 from pathlib import Path
@@ -14,6 +15,7 @@ from autograder.course.layout import Layout
 from autograder.errors import AutograderError, NotGraded
 from autograder.grading.grades import Grade
 from autograder.grading.pool import Job, as_grade, ask_judges
+from autograder.intake.guard import guarded
 from autograder.intake.submission import Submission, read_submission
 from autograder.reports.fingerprint import GradedWith, graded_with
 
@@ -40,7 +42,8 @@ def grade_on_cluster(
         def send_a_batch() -> None:
             if paths := dict(islice(waiting, size)):
                 batch = {
-                    name: _read(path, job.homework) for name, path in paths.items()
+                    name: _read(name, path, job.homework)
+                    for name, path in paths.items()
                 }
                 task = replace(job, submissions=paths, lanes=1)
                 future = client.submit(_grade_batch, task, batch, expected, pure=False)
@@ -67,11 +70,11 @@ def _connect(address: str) -> distributed.Client:
     return client
 
 
-def _read(path: Path, homework: Homework) -> Submission | NotGraded:
-    try:
-        return read_submission(path, homework)
-    except NotGraded as error:
-        return error
+def _read(name: str, path: Path, homework: Homework) -> Submission | NotGraded:
+    read: Callable[[], Submission | NotGraded] = partial(
+        read_submission, path, homework
+    )
+    return guarded(name, read, NotGraded)
 
 
 def _grades(future: distributed.Future[Grades], names: list[str]) -> Grades:

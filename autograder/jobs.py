@@ -160,7 +160,7 @@ def _grade(
         _begin(new, folder)
     # Work that is unchanged may have come in another kind of export.
     for listing in new.listings:
-        if listing.path and not (job.out / listing.path).exists():
+        if listing.path and not os.path.exists(job.out / listing.path):
             new.keep(listing, job.homework, folder.own)
     return len(stale)
 

@@ -76,7 +76,7 @@ def make_sample(homework: Homework, folder: Path, out: Path, size: int) -> Sampl
     This writes nothing, and refuses if another's file is in the way there or in `out`.
     """
     part_points(homework)  # It explains a homework that has no required part.
-    rng, files = random.Random(0), {}
+    rng, files = random.Random(0), dict[str, str]()
     questions = {each.name: each.points for each in load_questions(homework)}
     marks: list[list[Cell]] = [[STUDENT, *questions]]
     metadata = {}

@@ -1,6 +1,6 @@
 """What a platform's download says of one hand-in, before any roster is consulted."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from autograder.intake.classes import Student
@@ -27,3 +27,10 @@ class Claim:
     problem: str = ""
     notes: list[str] = field(default_factory=list)
     return_as: str = ""
+    unread: bool = False  # Reading it failed, so nothing is known of its work.
+
+    def failed(self, reason: str) -> "Claim":
+        """Keep whose it is, and nothing that would have to be read again."""
+        return replace(
+            self, uploads=[], folder=None, attempts={}, problem=reason, unread=True
+        )

@@ -53,6 +53,7 @@ class HandIn:
     time: datetime | None = None  # The download's own. It may have no zone.
     marked_late: bool = False  # Canvas says no more than this of the time.
     problem: str = ""  # Why it is not to be graded.
+    unread: bool = False  # The problem is that reading it failed, which may not recur.
     unmatched: str = ""  # Why it is nobody's on the roster. It is graded all the same.
     notes: tuple[str, ...] = ()  # Such as which earlier attempts were passed over.
     return_as: str = ""  # How the platform wants a feedback file's name to start.

@@ -29,7 +29,7 @@ class OnDisk:
 
     @property
     def is_folder(self) -> bool:
-        return self.path.is_dir()
+        return os.path.isdir(self.path)  # Unlike pathlib's, it never raises.
 
     @property
     def is_link(self) -> bool:

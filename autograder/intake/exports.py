@@ -11,7 +11,8 @@ from autograder.errors import AutograderError, NotGraded
 from autograder.intake.claims import Claim
 from autograder.intake.classes import Class, HandIn, Platform, Stray
 from autograder.intake.download import Item, open_download
-from autograder.intake.names import unique_names
+from autograder.intake.guard import guarded
+from autograder.intake.names import as_utf8, unique_names
 from autograder.intake.owners import with_owners
 from autograder.intake.platforms import brightspace, canvas
 from autograder.intake.recognition import recognise
@@ -25,6 +26,7 @@ from autograder.intake.staging import (
 
 MAX_HAND_INS = 5_000
 MAX_COPIED_GB = 40  # 20 MB for each of 2,000 students.
+_YEARS = range(1970, 9000)  # Counting days from a time far outside would overflow.
 _LONGEST_NAME = 120  # In bytes. A file system allows 255.
 _ADDED_UP = {
     Platform.BRIGHTSPACE: brightspace.claim_of,
@@ -45,14 +47,12 @@ def read_class(
     listed = read_roster(roster) if roster else None
     with open_download(export) as top:
         platform, claims, rest = recognise(top, export)
-        _check_limits(claims, export)
         _tell_apart(claims)
+        claims = _within_limits(claims, export)
         earlier, hand_ins = {each.source: each for each in held}, []
         for claim in claims:
             old = earlier.pop(_source(claim, platform), None)
-            with _with_earlier(claim, platform, old) as whole:
-                hand_in = _hand_in(whole, platform, staging.resolve())
-            hand_ins.append(replace(hand_in, adds_earlier=whole is not claim))
+            hand_ins.append(_read(claim, platform, old, staging.resolve()))
     strays = tuple(
         Stray(item.name, _why_stray(item, platform))
         for item in rest
@@ -64,15 +64,26 @@ def read_class(
     return with_owners(read, listed) if listed else read
 
 
-def _check_limits(claims: list[Claim], export: Path) -> None:
+def _within_limits(claims: list[Claim], export: Path) -> list[Claim]:
+    """Refuse a class that is too large. Nothing is copied that has not been sized."""
     if len(claims) > MAX_HAND_INS:
         raise AutograderError(
             f"{export} holds more than {MAX_HAND_INS:,} submissions. Split it up."
         )
-    if sum(map(bytes_to_copy, claims)) > MAX_COPIED_GB * 2**30:
+    sized = list(map(_sized, claims))
+    if sum(size for _, size in sized) > MAX_COPIED_GB * 2**30:
         raise AutograderError(
             f"{export} unpacks to more than {MAX_COPIED_GB} GB of work. Split it up."
         )
+    return [claim for claim, _ in sized]
+
+
+def _sized(claim: Claim) -> tuple[Claim, int]:
+    return guarded(
+        claim.name,
+        lambda: (claim, bytes_to_copy(claim)),
+        lambda reason: (claim.failed(reason), 0),
+    )
 
 
 def _tell_apart(claims: list[Claim]) -> None:
@@ -96,12 +107,29 @@ def _source(claim: Claim, platform: Platform) -> str:
     return f"{platform}:{claim.key}"
 
 
+def _read(
+    claim: Claim, platform: Platform, old: HandIn | None, staging: Path
+) -> HandIn:
+    """Do all that there is to do for one hand-in."""
+
+    def read() -> HandIn:
+        with _with_earlier(claim, platform, old) as whole:
+            hand_in = _staged(whole, platform, staging)
+        return replace(hand_in, adds_earlier=whole is not claim)
+
+    return guarded(
+        claim.name,
+        read,
+        lambda reason: _hand_in(claim.failed(reason), platform, staging),
+    )
+
+
 @contextmanager
 def _with_earlier(
     claim: Claim, platform: Platform, old: HandIn | None
 ) -> Iterator[Claim]:
     """Add the attempts that only an earlier download had, or that staff have mended."""
-    if not (old and old.uploads and platform in _ADDED_UP):
+    if claim.unread or not (old and old.uploads and platform in _ADDED_UP):
         yield claim
         return
     with open_download(old.uploads) as top:
@@ -116,27 +144,35 @@ def _with_earlier(
         yield claim
 
 
-def _hand_in(claim: Claim, platform: Platform, staging: Path) -> HandIn:
-    path, problem, uploads = staging / f"{claim.name}.zip", claim.problem, None
+def _staged(claim: Claim, platform: Platform, staging: Path) -> HandIn:
+    hand_in = _hand_in(claim, platform, staging)
+    path, problem, uploads = hand_in.path, claim.problem, None
     try:
         uploads = stage_attempts(claim, staging / f"{claim.name}.uploads")
         path = path if problem else stage(claim, path)
     except NotGraded as error:
-        problem = str(error)
+        problem = as_utf8(str(error))
+    attempts = tuple(sorted(attempt_digests(claim).values()))
+    return replace(
+        hand_in, path=path, problem=problem, attempts=attempts, uploads=uploads
+    )
+
+
+def _hand_in(claim: Claim, platform: Platform, staging: Path) -> HandIn:
+    """Say what is known without opening a file."""
     return HandIn(
         name=claim.name,
         source=_source(claim, platform),
-        path=path,
+        path=staging / f"{claim.name}.zip",
         students=claim.people,
-        time=claim.time,
+        time=claim.time if claim.time and claim.time.year in _YEARS else None,
         marked_late=claim.marked_late,
-        problem=problem,
-        notes=tuple(claim.notes),
+        problem=claim.problem,
+        unread=claim.unread,
+        notes=tuple(map(as_utf8, claim.notes)),
         return_as=claim.return_as,
         platform=platform,
         people=claim.people,
-        attempts=tuple(sorted(attempt_digests(claim).values())),
-        uploads=uploads,
     )
 
 

@@ -5,10 +5,12 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from autograder.course.homework import Homework
-from autograder.intake.written import read_written
+from autograder.intake.guard import guarded
+from autograder.intake.written import WrittenWork, read_written
 from autograder.reports.answers import keep_answers
 from autograder.reports.layout import ATTEMPTS, STAGING, WORK
 from autograder.reports.own_files import OwnFiles, in_the_way
@@ -48,11 +50,17 @@ class Arrivals:
     def keep(self, listing: Listing, homework: Homework, own: OwnFiles) -> None:
         """Keep a hand-in's answers and plots, and its work if that was unpacked."""
         path, work = self.paths[listing.name], f"{listing.name}/{WORK}"
-        keep_answers(read_written(path, homework), listing.name, own)
-        if path.is_relative_to(self.out / STAGING):
+        read = partial(read_written, path, homework)
+        keep_answers(guarded(listing.name, read, _not_read), listing.name, own)
+        if path.is_relative_to(self.out / STAGING) and path.exists():
             for old in own.inside(work):
                 own.remove(old)
             own.move_in(path, f"{work}/{path.name}")
+
+
+def _not_read(reason: str) -> WrittenWork:
+    note = f"Its written work was not read, so open it in the submission. {reason}"
+    return WrittenWork(notes=[note])
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,11 +10,12 @@ from msgspec.structs import replace
 from autograder.grading.pool import Job
 from autograder.intake.classes import HandIn, Platform
 from autograder.intake.exports import read_class
+from autograder.intake.guard import guarded
 from autograder.intake.names import some
 from autograder.reports.arrivals import Arrivals, Download
 from autograder.reports.fingerprint import download_digest, submission_digest
 from autograder.reports.layout import STAGING
-from autograder.reports.listings import as_hand_in, as_listing, folder_names
+from autograder.reports.listings import as_hand_in, folder_names, read_listing
 from autograder.reports.register import with_class
 from autograder.reports.sightings import Saved, Sightings
 from autograder.reports.stored import Listing, Register, Unpacked
@@ -54,10 +56,16 @@ def _unpacked(
     sightings = Sightings(register.seen, _saved(download.export), job.homework.settings)
     versions = Versions(_matched_again(register, found.held, sightings), sightings)
     names = folder_names(found.hand_ins, register)
-    hand_ins = dict(zip(names, found.hand_ins, strict=True))
+    earlier = {(each.name, each.source): each for each in register.hand_ins}
     known = {each.submission: each.work for each in register.hand_ins}
-    for name, hand_in in hand_ins.items():
-        versions.add(as_listing(name, hand_in, job, known, fingerprint), hand_in)
+    hand_ins = {}
+    for name, hand_in in zip(names, found.hand_ins, strict=True):
+        listing, hand_ins[name] = read_listing(name, hand_in, job, known, fingerprint)
+        if hand_ins[name].unread and (old := earlier.get((name, listing.source))):
+            listing = _on_hold(old, listing)
+        versions.add(listing, hand_ins[name])
+    if any(each.unread for each in hand_ins.values()):
+        digest = ""  # So that the next run unpacks it, and tries again.
     counted = {each.name: each for each in versions.counted()}
     taken = {name: each for name, each in hand_ins.items() if name in versions.taken}
     paths = {name: each.path.absolute() for name, each in taken.items()}
@@ -75,6 +83,17 @@ def _unpacked(
     uploads = {name: each.uploads for name, each in taken.items() if each.uploads}
     listings = [counted[name] for name in paths]
     return Arrivals(out, register, listings, paths, uploads, warnings)
+
+
+def _on_hold(old: Listing, unread: Listing) -> Listing:
+    """A failure is no new version, or it would replace the work that it failed on."""
+    return replace(
+        old,
+        problem=unread.problem,
+        students=unread.students,
+        unmatched=unread.unmatched,
+        fingerprint=unread.fingerprint,
+    )
 
 
 def _saved(export: Path) -> Saved:
@@ -96,7 +115,8 @@ def _matched_again(
 
 
 def _is_intact(listing: Listing, out: Path) -> bool:
-    kept = listing.submission and submission_digest(out / listing.path)
+    digest = partial(submission_digest, out / listing.path)
+    kept = listing.submission and guarded(listing.name, digest, lambda reason: "")
     return bool(kept) and kept == listing.submission
 
 

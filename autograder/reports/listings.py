@@ -1,15 +1,54 @@
 """Turn a hand-in into the listing that an output folder remembers, and back."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autograder.course.homework import Homework
+from autograder.errors import NotGraded
 from autograder.grading.pool import Job
 from autograder.intake.classes import HandIn, Platform
+from autograder.intake.guard import guarded
 from autograder.intake.names import as_utf8, unique_names
-from autograder.reports.fingerprint import digest_of
+from autograder.intake.submission import read_submission
+from autograder.reports.fingerprint import digest_of, submission_digest
 from autograder.reports.layout import ATTEMPTS, RESERVED, STAGING, WORK
 from autograder.reports.stored import Listing, Register
 from autograder.reports.work import Work, digests, unread
+
+
+@dataclass(frozen=True)
+class Digested:
+    submission: str
+    work: Work
+    problem: str = ""  # Why it could not be read.
+
+
+def digested(name: str, path: Path, known: dict[str, Work], hw: Homework) -> Digested:
+    """Digest a hand-in's files, or say why it cannot be graded."""
+
+    def in_full() -> Digested:
+        _check_is_work(path)
+        return Digested(*digests(path, known, hw))
+
+    def as_one_piece() -> Digested:
+        """If the code can be read, a fault in the written work costs it nothing."""
+        _check_is_work(path)
+        read_submission(path, hw)
+        submission = submission_digest(path)
+        return Digested(submission, unread(submission))
+
+    def failed(reason: str) -> Digested:
+        return Digested("", unread(reason), reason)
+
+    return guarded(name, in_full, lambda _: guarded(name, as_one_piece, failed))
+
+
+def _check_is_work(path: Path) -> None:
+    """Reading a pipe would never end."""
+    if not (os.path.isfile(path) or os.path.isdir(path)):
+        raise NotGraded(f"{path.name} is not a file or a folder. Is it a broken link?")
 
 
 def folder_names(hand_ins: Sequence[HandIn], register: Register) -> list[str]:
@@ -41,16 +80,27 @@ def _name_if_same(old: Listing | None, new: HandIn) -> str:
     return old.name if is_regrouped or old.students == new.students else ""
 
 
-def as_listing(
+def read_listing(
     name: str, hand_in: HandIn, job: Job, known: dict[str, Work], fingerprint: str
+) -> tuple[Listing, HandIn]:
+    """Return its listing, and the hand-in with any problem that reading it showed."""
+    if hand_in.problem:
+        found = Digested("", unread(hand_in.problem, hand_in.attempts))
+    else:
+        found = digested(name, hand_in.path, known, job.homework)
+    if found.problem:
+        hand_in = replace(hand_in, problem=found.problem, unread=True, attempts=())
+    if hand_in.unread:  # A roster's time stays with the first work that it comes with.
+        hand_in = replace(hand_in, listed_time=None)
+    return _as_listing(name, hand_in, job.out, found, fingerprint), hand_in
+
+
+def _as_listing(
+    name: str, hand_in: HandIn, out: Path, found: Digested, fingerprint: str
 ) -> Listing:
     path = hand_in.path
-    unpacked = path.is_relative_to(job.out / STAGING)
+    unpacked = path.is_relative_to(out / STAGING)
     kept = Path(name, WORK, path.name) if unpacked else path.absolute()
-    if hand_in.problem:
-        submission, work = "", unread(hand_in.problem, hand_in.attempts)
-    else:
-        submission, work = digests(path, known, job.homework)
     return Listing(
         name=name,
         source=hand_in.source,
@@ -65,9 +115,9 @@ def as_listing(
         return_as=hand_in.return_as,
         claimed_as=hand_in.name,
         people=hand_in.people,
-        work=work,
-        version=digest_of([work.whole, hand_in.time, hand_in.attempts]),
-        submission=submission,
+        work=found.work,
+        version=digest_of([found.work.whole, hand_in.time, hand_in.attempts]),
+        submission=found.submission,
         fingerprint=fingerprint,
     )
 

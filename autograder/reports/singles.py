@@ -9,10 +9,11 @@ from autograder.intake.classes import Student
 from autograder.intake.names import as_utf8, name_submissions
 from autograder.reports.arrivals import Arrivals
 from autograder.reports.layout import RESERVED
+from autograder.reports.listings import digested
 from autograder.reports.register import with_hand_ins
 from autograder.reports.rows import printable
 from autograder.reports.stored import Listing, Register
-from autograder.reports.work import Work, digests
+from autograder.reports.work import Work
 
 
 def free_names(paths: Sequence[Path], register: Register) -> dict[str, Path]:
@@ -39,14 +40,15 @@ def list_singles(job: Job, register: Register, fingerprint: str) -> Arrivals:
 
 def _listing(name: str, job: Job, known: dict[str, Work], fingerprint: str) -> Listing:
     path = job.submissions[name]
-    submission, work = digests(path, known, job.homework)
+    found = digested(name, path, known, job.homework)
     return Listing(
         name=name,
         source=_source(path),
         path=_source(path),
         students=(Student(printable(name)),),
-        work=work,
-        submission=submission,
+        problem=found.problem,
+        work=found.work,
+        submission=found.submission,
         fingerprint=fingerprint,
     )
 

@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from datetime import datetime
+from functools import partial
 
 from autograder.errors import AutograderError
 from autograder.intake.attempts import files_in, is_new_version, newest, unread_work
 from autograder.intake.claims import Claim, Upload
 from autograder.intake.classes import Student
 from autograder.intake.download import Item, contents
+from autograder.intake.guard import guarded
 from autograder.intake.names import ARCHIVES, DOCUMENTS, NOTEBOOK, is_python
 from autograder.intake.times import read_time
 from autograder.intake.written import is_written_work
@@ -48,10 +50,7 @@ def claim_of(items: list[Item]) -> Claim:
 
 
 def _claim(items: _Items) -> Claim:
-    attempts: dict[datetime | str, list[Upload]] = defaultdict(list)
-    for found, item in items:
-        attempts[read_time(found["time"]) or found["time"]] += _uploads(found, item)
-    found, item = items[-1]
+    found, _ = items[-1]
     user, name = found["user"], found["name"].strip()
     claim = Claim(
         name=f"{name}_{user}",
@@ -59,8 +58,14 @@ def _claim(items: _Items) -> Claim:
         people=(Student(name, brightspace_id=user),),
         return_as=f"{user}-{found['assignment']} - {name} - {found['time']} - ",
     )
-    for found, each in items:
-        claim.attempts.setdefault(found["time"], []).append(each)
+    return guarded(claim.name, partial(_with_work, claim, items), claim.failed)
+
+
+def _with_work(claim: Claim, items: _Items) -> Claim:
+    attempts: dict[datetime | str, list[Upload]] = defaultdict(list)
+    for found, item in items:
+        attempts[read_time(found["time"]) or found["time"]] += _uploads(found, item)
+        claim.attempts.setdefault(found["time"], []).append(item)
     timed = {time: each for time, each in attempts.items() if not isinstance(time, str)}
     unread = [time for time in attempts if isinstance(time, str)]
     claim.time = max(timed, default=None)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import partial
 from itertools import combinations
 
 from autograder.intake.attempts import (
@@ -13,6 +14,7 @@ from autograder.intake.attempts import (
 from autograder.intake.claims import Claim, Upload
 from autograder.intake.classes import Student
 from autograder.intake.download import Item, is_bundle
+from autograder.intake.guard import guarded
 from autograder.intake.names import CANVAS_COPY
 
 _NAME = re.compile(
@@ -61,7 +63,7 @@ def _user(found: re.Match[str]) -> str:
 def _claim(files: _Files) -> Claim:
     # Canvas numbers attachments in the order of their upload. It makes no folders, so
     # one is an archive that staff have unpacked, and perhaps mended.
-    files.sort(key=lambda each: (int(each[0]["attachment"] or 0), each[1].is_folder))
+    files.sort(key=lambda each: (_in_order(each[0]), each[1].is_folder))
     last, _ = files[-1]
     name, user = last["name"] or "", _user(last)
     claim = Claim(
@@ -70,6 +72,17 @@ def _claim(files: _Files) -> Claim:
         people=(Student(name, canvas_id=user) if last["user"] else Student(user),),
         marked_late="LATE" in last["prefix"].split("_") or "_late_" in last["prefix"],
     )
+    return guarded(claim.name, partial(_with_work, claim, files), claim.failed)
+
+
+def _in_order(found: re.Match[str]) -> tuple[int, str]:
+    """Sort as a number would. `int` raises for one of thousands of digits."""
+    digits = (found["attachment"] or "").lstrip("0")
+    return len(digits), digits
+
+
+def _with_work(claim: Claim, files: _Files) -> Claim:
+    last, _ = files[-1]
     for found, item in files:
         claim.attempts.setdefault(found["attachment"] or "", []).append(item)
     if not last["file"]:

@@ -13,6 +13,8 @@ from autograder.intake.claims import Claim, Upload
 from autograder.intake.classes import Student
 from autograder.intake.download import Item, is_bundle
 from autograder.intake.files import DAMAGE
+from autograder.intake.guard import guarded
+from autograder.intake.names import as_utf8
 
 METADATA = "submission_metadata.yml"
 _LONGEST_LINE = 2**20
@@ -68,6 +70,11 @@ def _entries(stream: IO[bytes]) -> Iterator[tuple[str, bytes]]:
 
 
 def _claim(name: str, text: bytes) -> Claim:
+    nobodys = Claim(name, name, (Student(name),))
+    return guarded(name, partial(_described, name, text), nobodys.failed)
+
+
+def _described(name: str, text: bytes) -> Claim:
     try:
         # This loader builds only text, lists and dicts, so an SID of 007 stays whole.
         entry = _fields(yaml.load(text, yaml.BaseLoader))
@@ -93,7 +100,9 @@ def _fields(mapping: object) -> dict[str, Any]:
 def _student(submitter: object) -> Student:
     fields = _fields(submitter)
     texts = (str(fields.get(key, "")).strip() for key in ("name", "sid", "email"))
-    name, sid, email = ("" if text in ("null", "~") else text for text in texts)
+    name, sid, email = (
+        "" if text in ("null", "~") else as_utf8(text) for text in texts
+    )
     return Student(name, sid, email)
 
 
