@@ -48,9 +48,9 @@ def _some_files(secret: Path) -> list[Path]:
     picked = []
     for folder, subfolders, names in os.walk(secret):
         paths = (Path(folder, name) for name in names)
-        picked += [path for path in paths if path.is_file() and not path.is_symlink()][
-            :1
-        ]
+        # Unlike pathlib's, this never raises, whatever a student's link leads to.
+        files = filter(os.path.isfile, paths)
+        picked += [file for file in files if not file.is_symlink()][:1]
         if picked and folder != str(secret):
             subfolders.clear()
     return picked

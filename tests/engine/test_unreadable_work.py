@@ -10,7 +10,8 @@ from autograder.errors import NotGraded
 from autograder.grading.grades import Grade
 from tests.engine.downloads import LAYOUTS, save, zipped
 from tests.engine.term import Term
-from tests.support import write_files
+from tests.engine.toy_course import TOY
+from tests.support import grade_paths, solved, write_files
 
 # Only the first student's work, under any platform's name for it, has one of these.
 FIRST = "001", "submission_1", "studentone", "Student One"
@@ -143,6 +144,12 @@ def test_a_pipe_or_a_broken_link_is_not_graded(term):
         (folder / name).symlink_to(target)
     term.run("--class", "class", status=1)
     assert term.column("score") == ["100", "", "", ""]
+
+
+def test_a_broken_link_does_not_stop_the_sandboxs_own_check(tmp_path):
+    paths = [write_files(tmp_path / "in" / name, solved(TOY)) for name in "ab"]
+    (paths[0] / "link").symlink_to("x" * 300)
+    assert grade_paths(TOY, paths, tmp_path / "out")["b"].score == 100
 
 
 def test_an_impossible_time_is_no_time(term):
