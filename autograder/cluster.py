@@ -10,20 +10,20 @@ from pathlib import Path
 
 import distributed
 
-from autograder.course.homework import Homework
 from autograder.course.layout import Layout
 from autograder.errors import AutograderError, NotGraded
 from autograder.grading.grades import Grade
 from autograder.grading.pool import Job, as_grade, ask_judges
+from autograder.intake.files import Files
 from autograder.intake.guard import guarded
-from autograder.intake.submission import Submission, read_submission
+from autograder.intake.submission import read_for_grading
 from autograder.reports.fingerprint import GradedWith, graded_with
 
 # Each task imports torch, and all of its work is done again if its worker dies.
 _LARGEST_BATCH = 50
 _PATIENCE_SECONDS = 30
 
-Batch = dict[str, Submission | NotGraded]
+Batch = dict[str, Files | NotGraded]
 Grades = list[tuple[str, Grade]]
 
 
@@ -41,10 +41,7 @@ def grade_on_cluster(
 
         def send_a_batch() -> None:
             if paths := dict(islice(waiting, size)):
-                batch = {
-                    name: _read(name, path, job.homework)
-                    for name, path in paths.items()
-                }
+                batch = {name: _read(name, path) for name, path in paths.items()}
                 task = replace(job, submissions=paths, lanes=1)
                 future = client.submit(_grade_batch, task, batch, expected, pure=False)
                 names[future] = list(batch)
@@ -70,10 +67,8 @@ def _connect(address: str) -> distributed.Client:
     return client
 
 
-def _read(name: str, path: Path, homework: Homework) -> Submission | NotGraded:
-    read: Callable[[], Submission | NotGraded] = partial(
-        read_submission, path, homework
-    )
+def _read(name: str, path: Path) -> Files | NotGraded:
+    read: Callable[[], Files | NotGraded] = partial(read_for_grading, path)
     return guarded(name, read, NotGraded)
 
 
@@ -104,9 +99,9 @@ def _grade_batch(job: Job, batch: Batch, expected: GradedWith) -> Grades:
             f"from this machine. They differ in: {', '.join(differences + libraries)}."
         )
     requests = {
-        name: methodcaller("grade_parts", submission, job.homework.parts)
-        for name, submission in batch.items()
-        if isinstance(submission, Submission)
+        name: methodcaller("grade_files", files)
+        for name, files in batch.items()
+        if isinstance(files, Files)
     }
     unread = [(name, why) for name, why in batch.items() if isinstance(why, NotGraded)]
     replies = [*unread, *ask_judges(job, requests)]

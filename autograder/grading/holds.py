@@ -1,9 +1,10 @@
 """Decide whether points that a submission lost may not be the student's to lose.
 
 If so it is held: it has no score until staff have looked. Only a part that is worth
-points, and has not earned them all, can hold a submission.
+points can hold a submission, and only if its points are in doubt.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -30,7 +31,8 @@ class Holds:
 
     def reason(self) -> str | None:
         """Return the first cause that is found, with the next step."""
-        checks = (self._unread, self._passed_over, self._refused, self._newer_python)
+        checks = [self._unread, self._passed_over, self._refused, self._left_behind]
+        checks.append(self._newer_python)
         return next((reason for check in checks for reason in check()), None)
 
     @property
@@ -54,7 +56,9 @@ class Holds:
             if not (parts := [part for part in stake if part in rival.parts]):
                 continue
             tried += 1
-            if parts := parts if tried > _MOST_RIVALS else self._affected(rival, parts):
+            if tried <= _MOST_RIVALS:
+                parts = self._affected(rival, parts)
+            if parts:
                 graded = self.submission.file_of(parts[0])
                 yield (
                     f"{graded} and {rival.file} have different work on "
@@ -71,31 +75,33 @@ class Holds:
         ]
 
     def _refused(self) -> Iterator[str]:
-        """Look for a failure that the student's own machine would not have had."""
         for part in self._failed:
-            errors, file = self._errors(part), self.submission.file_of(part)
-            lacks_a_name = any(each.kind == "NameError" for each in errors)
-            if self.scoring.standings[part].was_refused or (
-                lacks_a_name and self.scoring.loaded.was_refused
-            ):
+            at_the_top = self.scoring.loaded.was_refused and self._lacks_a_name(part)
+            if at_the_top or self.scoring.standings[part].was_refused:
                 yield (
                     f"{part} starts a process, as multiprocessing does, and the grader "
                     "allows none. Do that work in the one process."
                 )
-            if lacks_a_name and self.submission.is_from_elsewhere(part):
-                yield (
-                    f"{part} was taken from {file}, and uses a name that was not found "
-                    f"there. Put it, and all that it uses, in {_file(part)}."
-                )
-            missing = [e.message for e in errors if e.kind == "FileNotFoundError"]
+
+    def _left_behind(self) -> Iterator[str]:
+        """Look for something that was handed in, and that the worker did not get."""
+        skipped = [x for notes in self.scoring.loaded.notes.values() for x in notes]
+        for part in self._failed:
+            errors = [f"{each.kind}: {each.message}" for each in self._errors(part)]
+            errors += skipped if self._lacks_a_name(part) else []
+            missing = " ".join(each for each in errors if "FileNotFoundError" in each)
             for name in sorted(self.submission.left_out) if missing else []:
-                if any(
-                    message.endswith((f"/{name}'", f"'{name}'")) for message in missing
-                ):
+                if re.search(rf"[ '/]{re.escape(name)}[ ']", missing):
                     yield (
-                        f"{part} opens {name}, which is too large for the grader or is "
+                        f"{part} needs {name}, which is too large for the grader or is "
                         "not where the code looks for it. Do without it, or move it."
                     )
+            if self._lacks_a_name(part) and self.submission.is_from_elsewhere(part):
+                yield (
+                    f"{part} was taken from {self.submission.file_of(part)}, and uses "
+                    f"a name that was not found there. Put it in {_file(part)}, with "
+                    "all that it uses."
+                )
 
     def _newer_python(self) -> Iterator[str]:
         unusable = self.scoring.loaded.unusable
@@ -131,6 +137,9 @@ class Holds:
     def _errors(self, part: str) -> list[Raised]:
         own = self.scoring.standings[part].own
         return [e for e in own.errors if e.kind != "NotImplementedError"] if own else []
+
+    def _lacks_a_name(self, part: str) -> bool:
+        return any(each.kind == "NameError" for each in self._errors(part))
 
     def _is_untouched(self, part: str) -> bool:
         return self.scoring.loaded.unusable.get(part) == NOT_STARTED

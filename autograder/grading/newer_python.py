@@ -40,7 +40,10 @@ def pythons_needed(sources: Mapping[str, str]) -> dict[str, str]:
         for version in PYTHONS:
             (folder / f"nothing/lib/python{version}/site-packages").mkdir(parents=True)
         faults = _faults(folder, THIS_PYTHON, names)
-        mended = faults and faults - _faults(folder, PYTHONS[-1], names)
+        lasting = faults and _faults(folder, PYTHONS[-1], names)
+        # Code that no Python parses is misread by each in its own way.
+        broken = {name for name, rule, _ in lasting if rule == "invalid-syntax"}
+        mended = {fault for fault in faults - lasting if fault[0] not in broken}
         needed: dict[str, str] = {}
         for version in newer_pythons():
             if mended:

@@ -32,15 +32,14 @@ class Draft:
         names = _names(self.topic) - self._names_of_its_own_topic
         if not self.has_the_name and not _mentions(self.script.text, self.topic, names):
             return {}
-        return dict(pair for each in self.statements for pair in self._parts_in(each))
+        pairs = [pair for each in self.statements for pair in self._parts_in(each)]
+        if self.script.is_notebook:  # Cells run in any order, so a stub hides nothing.
+            pairs.sort(key=lambda pair: self._is_started(*pair))
+        return dict(pairs)
 
     @cached_property
     def started(self) -> frozenset[str]:
-        return frozenset(
-            part
-            for part, function in self.defined.items()
-            if function.code not in ("", _stub(self.topic, _qualname(part)).code)
-        )
+        return frozenset(x for x, f in self.defined.items() if self._is_started(x, f))
 
     @cached_property
     def is_a_copy(self) -> bool:
@@ -127,6 +126,9 @@ class Draft:
                 qualname, function
             ):
                 return False
+        parts = list(self._parts_in(statement))
+        if parts and not any(self._is_started(*pair) for pair in parts):
+            return False
         # Scratch code such as `loss = loss(x)` is no definition.
         is_scratch = not (statement.is_definition or statement.functions)
         return not (is_scratch and statement.sets & _names(self.topic))
@@ -141,6 +143,9 @@ class Draft:
                 )
                 if is_named_so and self._is_meant(qualname, function):
                     yield part, function
+
+    def _is_started(self, part: str, function: Function) -> bool:
+        return function.code not in ("", _stub(self.topic, _qualname(part)).code)
 
     def _is_meant(self, qualname: str, function: Function) -> bool:
         """Tell a definition for this topic from another that only has the same name."""

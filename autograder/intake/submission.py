@@ -10,11 +10,7 @@ from autograder.intake.choice import Choice, Rival, choose
 from autograder.intake.documents import Document
 from autograder.intake.drafts import Draft, may_hold_parts
 from autograder.intake.files import Files, read_files
-from autograder.intake.names import (
-    GIVEN_FOLDERS,
-    OTHER_FORMS,
-    may_be_code,
-)
+from autograder.intake.names import GIVEN_FOLDERS, OTHER_FORMS, may_be_code
 from autograder.intake.own_files import MAX_DATA_FILE_MB, data_files, helper_modules
 from autograder.intake.scripts import Script, scripts_in
 from autograder.intake.text import as_source
@@ -31,9 +27,7 @@ class Submission:
     choices: dict[str, Choice] = field(default_factory=dict)  # By topic.
     documents: list[Document] = field(default_factory=list)  # All but the topics' own.
     left_out: set[str] = field(default_factory=set)  # Names of files not in `data`.
-    other_form: PurePosixPath | None = (
-        None  # Where else to look, if nothing is started.
-    )
+    other_form: PurePosixPath | None = None  # Suspect, if no part is started.
 
     @cached_property
     def rivals(self) -> list[Rival]:
@@ -51,17 +45,13 @@ class Submission:
         """Name a file that may have work on `part`, in a form that cannot be graded."""
         topic = homework.topic_of(part)
         choice = self.choices.get(topic.name, Choice("", None))
-        graded = Draft(
-            Script(PurePosixPath(f"{topic.name}.py"), (choice.module,)), topic, homework
-        )
+        module = Script(PurePosixPath(f"{topic.name}.py"), (choice.module,))
+        graded = Draft(module, topic, homework)
         for document in self.documents:
-            if (document.file, part) in choice.weighed or not document.may_hold(part):
-                continue
-            function = graded.defined.get(part)
-            if document.differs(
-                part, function.text if function else "", part in graded.started
-            ):
-                return document.file
+            if (document.file, part) not in choice.weighed and document.may_hold(part):
+                text = graded.defined[part].text if part in graded.defined else ""
+                if document.differs(part, text, is_started=part in graded.started):
+                    return document.file
         return None
 
 
@@ -115,10 +105,9 @@ def submission_in(files: Files, homework: Homework) -> Submission:
 
 
 def _is_suspect(document: Document, homework: Homework) -> bool:
-    file = document.file
-    if may_be_code(file):
-        return True
-    return may_hold_parts(as_source(document.data or b""), homework)
+    return may_be_code(document.file) or may_hold_parts(
+        as_source(document.data or b""), homework
+    )
 
 
 def _other_form(files: Files, homework: Homework) -> PurePosixPath | None:

@@ -11,7 +11,7 @@ from autograder.grading.pool import Job
 from autograder.intake.classes import HandIn, Platform
 from autograder.intake.guard import guarded
 from autograder.intake.names import as_utf8, unique_names
-from autograder.intake.submission import read_submission
+from autograder.intake.submission import read_for_grading
 from autograder.reports.fingerprint import digest_of, submission_digest
 from autograder.reports.layout import ATTEMPTS, RESERVED, STAGING, WORK
 from autograder.reports.stored import Listing, Register
@@ -35,7 +35,7 @@ def digested(name: str, path: Path, known: dict[str, Work], hw: Homework) -> Dig
     def as_one_piece() -> Digested:
         """If the code can be read, a fault in the written work costs it nothing."""
         _check_is_work(path)
-        read_submission(path, hw)
+        read_for_grading(path)
         submission = submission_digest(path)
         return Digested(submission, unread(submission))
 

@@ -77,10 +77,14 @@ def _read_work(path: Path, homework: Homework) -> Work:
 
 def _other_code(path: Path, files: Files, homework: Homework) -> list[bytes]:
     """Return what else than the Python files the work on the parts may be in."""
-    given = f"{homework.name}.ipynb"  # Running it changes it, so only its code counts.
-    found = [d for f, d in files.digests.items() if may_be_code(f) and f.name != given]
-    if any(file.name == given for file in files.digests):
-        for data in read_files(path, lambda file, _: file.name == given).kept.values():
-            code = "\n".join(notebook_cells(data, "code") or [])
-            found += [code.encode()] if may_hold_parts(code, homework) else []
-    return found
+    found = {
+        file: digest for file, digest in files.digests.items() if may_be_code(file)
+    }
+    if any(file.suffix.lower() == NOTEBOOK for file in found):
+        # Running a notebook changes its file, so only its code counts.
+        notebooks = read_files(path, lambda file, _: file.suffix.lower() == NOTEBOOK)
+        for file, data in notebooks.kept.items():
+            if (cells := notebook_cells(data, "code")) is not None:
+                code = "\n".join(cells)
+                found[file] = code.encode() if may_hold_parts(code, homework) else b""
+    return list(filter(None, found.values()))

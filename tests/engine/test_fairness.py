@@ -1,5 +1,6 @@
 """Right work gets its points in any form, or is held. One mistake costs one part."""
 
+import csv
 import io
 import json
 import sys
@@ -97,6 +98,11 @@ OTHER_FORMS = {
         },
         set(),
         NORM,
+    ),
+    "stubs-pasted-below-the-work": (
+        SKELETONS | {"a.ipynb": notebook(VECTORS, LAYERS, *SKELETONS.values())},
+        set(),
+        "",
     ),
     "a-method-set-in-a-cell": (
         solved(TOY, layers=undo(LAYERS, FORWARD))
@@ -299,7 +305,12 @@ THEIR_OWN_MACHINE = {
     "data-too-large": (
         right_but("open('a.csv')", **{"a.csv": bytes(5 * 2**20)}),
         HELD,
-        "opens a.csv",
+        "needs a.csv",
+    ),
+    "data-too-large-at-the-top": (
+        right_but("A", "A = open('a.csv').read()", **{"a.csv": bytes(5 * 2**20)}),
+        HELD,
+        "needs a.csv",
     ),
     "data-not-handed-in": (right_but("open('a.csv')"), {NORM}, "FileNotFoundError"),
     "writes-beside-the-file": (
@@ -528,3 +539,26 @@ def test_outcome(outcomes, name):
     assert words in outcome.text
     assert "grader failed" not in outcome.text
     assert ("The deadline stands" in outcome.text) == (lost is HELD)
+
+
+def test_staff_see_the_score_so_far_and_each_file_passed_over(tmp_path):
+    grade(TOY, tmp_path, {"ada": CHOOSING["stale-in-the-folder"][0]})
+    with (tmp_path / "out/grades.csv").open() as file:
+        [row] = csv.DictReader(file)
+    assert row["score"] == row["final"] == ""
+    assert row["not_graded"].endswith("The score so far is 80.")
+    assert "and vectors.py was not" in row["notes"]
+    assert "The score so far is 80." in (tmp_path / "out/report.html").read_text()
+    assert "80" not in (tmp_path / "out/ada/feedback.txt").read_text()
+
+
+def test_a_second_chance_leaves_nothing_behind(tmp_path):
+    """Were the file still there, the run that the student is shown would print it."""
+    body = (
+        "print(open('cfg.json').read())\nn = norm(x)\n"
+        "open('cfg.json', 'w').write(str(norm.__code__.co_names))"
+    )
+    files = bodies({NORM: "1 / 0", NORMALIZE: body}) | {"cfg.json": "as handed in"}
+    [outcome] = grade(TOY, tmp_path, {"ada": files}).values()
+    assert "as handed in" in outcome.text and "sqrt" not in outcome.text
+    assert (tmp_path / "in/ada/cfg.json").read_text() == "as handed in"

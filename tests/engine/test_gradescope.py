@@ -48,6 +48,13 @@ def test_short(compare, rng):
     compare(lambda hw: hw.vectors.dot(x, x))
 '''
 RIGHT_NORM = "return math.sqrt((x * x).sum())"
+FORKS = "import os\nos.fork()"
+HELD = {
+    "held": bodies({DOT: FORKS}),
+    # Only the reference's norm lets it get as far as that.
+    "held-later": bodies({NORM: "1 / 0", NORMALIZE: f"norm(x)\n{FORKS}"}),
+    "not-held": bodies({NORM: "1 / 0", NORMALIZE: "norm(x)"}),
+}
 SUBMISSIONS = {
     "right": bodies({}),
     # These two give the same answers until the reference's norm stands in.
@@ -108,7 +115,9 @@ def homework(tmp_path_factory):
 @pytest.fixture(scope="module")
 def grades(homework, tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
-    paths = {name: write_files(folder / name, f) for name, f in SUBMISSIONS.items()}
+    paths = {
+        name: write_files(folder / name, f) for name, f in (SUBMISSIONS | HELD).items()
+    }
     return dict(grade_with_previews(Job(homework, paths, folder, lanes=1)))
 
 
@@ -147,6 +156,24 @@ def coursekit_of(home):
 def outcome_of(run, home):
     assert run.wait() == 0
     return json.loads((home / "results/results.json").read_bytes())
+
+
+def test_a_hold_is_told_at_once_and_the_score_so_far_only_to_staff(outcomes):
+    held = outcomes["held"]
+    assert held["score"] == -1 and held["extra_data"]["score_so_far"] == 71.43
+    assert "starts a process" in held["output"] and "deadline stands" in held["output"]
+    [entry] = held["tests"]
+    assert entry["visibility"] == "hidden" and "71.43" in entry["output"]
+
+
+def test_a_hold_that_a_second_chance_finds_is_not_told_and_buys_no_try(outcomes):
+    held, other = outcomes["held-later"], outcomes["not-held"]
+    assert seen(held, "visible", "after_due_date") == seen(
+        other, "visible", "after_due_date"
+    )
+    assert "starts a process" in held["extra_data"]["not_graded"] and held["score"] < 0
+    left = allowance(parsed(earlier=[hours_ago(1, held["score"])]), limit=1)
+    assert left.is_spent and left.best_score == 0
 
 
 def test_scores_and_statuses_are_those_of_a_local_run(homework, outcomes, tmp_path):

@@ -4,19 +4,20 @@ import contextlib
 import io
 import stat
 import zipfile
-from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.course.solution_blocks import undo
+from autograder.course.homework import load_homework
 from autograder.errors import NotGraded
+from autograder.intake.files import Files
 from autograder.intake.names import name_submissions
-from autograder.intake.submission import read_submission
+from autograder.intake.submission import read_submission, submission_in
+from autograder.intake.text import as_source, as_text
 from tests.engine.toy_course import LAYERS, NORM, TOY, VECTORS
-from tests.support import write_files
+from tests.support import notebook, tarball, write_files
 
 OTHER = VECTORS + "# another version\n"
 SKELETON = TOY.topics["vectors"].skeleton
@@ -72,7 +73,7 @@ def read(request, tmp_path):
     ],
 )
 def test_a_changed_name_is_seen_through(read, name):
-    assert read({name: VECTORS}).modules["vectors"] == VECTORS.encode()
+    assert read({name: VECTORS}).modules["vectors"] == VECTORS
 
 
 @pytest.mark.parametrize(
@@ -82,15 +83,15 @@ def test_a_changed_name_is_seen_through(read, name):
         {"hw0_toy/.ipynb_checkpoints/vectors-checkpoint.py": OTHER},
         {".git/vectors.py": OTHER, ".DS_Store": b"\0"},
         {"env/pyvenv.cfg": "", "env/lib/hw0_toy/vectors.py": OTHER},
-        {"hw0_toy/tests/test_vectors.py": OTHER},
+        {"hw0_toy/tests/test_vectors.py": "def norm(a, b): return 1"},
         {"hw0_toy/vectors (1).py": VECTORS.replace("\n", "\r\n")},
         {"starter/hw0_toy/vectors.py": SKELETON},
-        {"data.zip": b"not a zip"},
+        {"data.txt.gz": b"\0"},
     ],
 )
 def test_clutter_changes_nothing(read, clutter):
     submission = read({"hw0_toy/vectors.py": VECTORS, **clutter})
-    assert submission.modules["vectors"].splitlines() == VECTORS.encode().splitlines()
+    assert submission.modules["vectors"].splitlines() == VECTORS.splitlines()
     assert not submission.notes
 
 
@@ -100,7 +101,7 @@ def test_clutter_changes_nothing(read, clutter):
 )
 def test_a_backup_is_passed_over_with_a_note(read, other):
     submission = read({"hw0_toy/vectors.py": VECTORS, other: OTHER})
-    assert submission.modules["vectors"] == VECTORS.encode()
+    assert submission.modules["vectors"] == VECTORS
     assert "hw0_toy/vectors.py" in submission.notes[0] and other in submission.notes[0]
 
 
@@ -111,17 +112,12 @@ def test_work_in_a_hidden_folder_is_not_a_zero(read):
 
 def test_work_beside_a_virtualenv_is_found(read):
     files = {"a/pyvenv.cfg": "", "a/lib/vectors.py": OTHER, "a/hw/vectors.py": VECTORS}
-    assert read(files).modules["vectors"] == VECTORS.encode()
+    assert read(files).modules["vectors"] == VECTORS
 
 
 def test_a_skeleton_with_only_a_comment_is_not_work(read):
     files = {"hw0_toy/vectors.py": f"# My name\n{SKELETON}", "vectors.py": VECTORS}
-    assert read(files).modules["vectors"] == VECTORS.encode()
-
-
-def test_a_file_with_more_work_in_it_is_never_passed_over(read):
-    with pytest.raises(NotGraded, match=r"vectors_final\.py"):
-        read({"vectors.py": undo(VECTORS, NORM), "vectors_final.py": VECTORS})
+    assert read(files).modules["vectors"] == VECTORS
 
 
 def test_an_imported_helper_is_no_rival(read):
@@ -131,17 +127,19 @@ def test_an_imported_helper_is_no_rival(read):
     assert not submission.notes
 
 
-@pytest.mark.parametrize("name", ["work.tar.gz", "work.zip", "vectors.txt", "a.pdf"])
-def test_work_in_another_form_beside_a_skeleton_is_not_a_zero(read, name):
-    with pytest.raises(NotGraded, match=name):
-        read({"vectors.py": SKELETON, "hw0_toy.ipynb": "", name: "something"})
+@pytest.mark.parametrize("name", ["work.tar.gz", "work.zip", "vectors.doc", "a.pdf"])
+def test_a_file_that_cannot_be_read_may_hold_work(read, name):
+    submission = read({"vectors.py": SKELETON, "hw0_toy.ipynb": "", name: "something"})
+    assert str(submission.unread_work(NORM, TOY)) == name
+    assert name in submission.notes[0]
 
 
-def test_a_topic_is_not_taken_for_one_that_its_name_mentions(tmp_path):
-    topics = TOY.all_topics | {"fast_vectors": TOY.topics["layers"]}
-    write_files(tmp_path, {"vectors.py": SKELETON, "fast_vectors (1).py": VECTORS})
-    modules = read_submission(tmp_path, replace(TOY, all_topics=topics)).modules
-    assert modules["vectors"] == SKELETON.encode()
+@pytest.mark.parametrize("name", ["fast_bpe (1).py", "Copy of fast_bpe.py", "a.py"])
+def test_a_function_is_not_taken_for_another_topics_of_the_same_name(tmp_path, name):
+    homework = load_homework("hw2")
+    skeleton = homework.topics["bpe"].skeleton
+    write_files(tmp_path, {"bpe.py": skeleton, name: homework.references["fast_bpe"]})
+    assert read_submission(tmp_path, homework).modules["bpe"] == skeleton
 
 
 def test_an_old_zip_loses_to_the_files_but_beats_a_skeleton(read):
@@ -149,18 +147,18 @@ def test_an_old_zip_loses_to_the_files_but_beats_a_skeleton(read):
     files = {"vectors.py": VECTORS, "layers.py": TOY.topics["layers"].skeleton}
     modules = read(files | {"old.zip": old}).modules
     assert (modules["vectors"], modules["layers"]) == (
-        VECTORS.encode(),
-        LAYERS.encode(),
+        VECTORS,
+        LAYERS,
     )
 
 
 @pytest.mark.parametrize(
     "names", [("vectors.py", "vectors (1).py"), ("a/vectors.py", "b/vectors.py")]
 )
-def test_two_candidates_are_both_named_and_neither_is_guessed(read, names):
-    with pytest.raises(NotGraded) as refusal:
-        read(dict(zip(names, [VECTORS, OTHER], strict=True)))
-    assert all(name in str(refusal.value) for name in names)
+def test_of_two_candidates_neither_is_preferred(read, names):
+    submission = read(dict(zip(names, [VECTORS, OTHER], strict=True)))
+    [rival] = submission.rivals
+    assert rival.is_as_likely and all(name in submission.notes[0] for name in names)
 
 
 @pytest.mark.parametrize(
@@ -183,7 +181,7 @@ def test_links_inside_and_in_a_virtualenv_are_fine(read):
         ".venv/bin/python": "/usr/bin/python3",
         "loop": ".",
     }
-    assert read({"work.txt": VECTORS}, links).modules["vectors"] == VECTORS.encode()
+    assert read({"work.txt": VECTORS}, links).modules["vectors"] == VECTORS
 
 
 @pytest.mark.parametrize(
@@ -191,13 +189,14 @@ def test_links_inside_and_in_a_virtualenv_are_fine(read):
     [
         ({"a/" * 40 + "vectors.py": ""}, "nested more than 32"),
         (dict.fromkeys(map(str, range(10_001)), ""), "more than 10,000 files"),
+        ({"a.py": VECTORS + "#" * 2**20}, "1 MB of code"),
         ({"vectors.py": "#" * 9 * 2**20}, "8 MB of Python"),
         (
             {"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.zip": ""})})})},
             "zips",
         ),
     ],
-    ids=["depth", "count", "python", "zips"],
+    ids=["depth", "count", "script", "python", "zips"],
 )
 def test_input_past_a_limit_is_refused(read, files, reason):
     with pytest.raises(NotGraded, match=reason):
@@ -223,9 +222,41 @@ def test_a_path_that_leads_outside_a_zip_is_refused(tmp_path, name):
 
 def test_a_zip_with_backslashes_is_read(tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped({"hw\\": "", "hw\\vectors.py": VECTORS}))
-    assert (
-        read_submission(tmp_path / "a.zip", TOY).modules["vectors"] == VECTORS.encode()
-    )
+    assert read_submission(tmp_path / "a.zip", TOY).modules["vectors"] == VECTORS
+
+
+@given(position=st.integers(0, 10**4), byte=st.integers(0, 255))
+def test_a_damaged_tarball_is_refused_or_gives_no_wrong_text(
+    tmp_path_factory, position, byte
+):
+    data = bytearray(tarball({"vectors.py": VECTORS}))
+    data[position % len(data)] = byte
+    path = tmp_path_factory.getbasetemp() / "damaged.tar.gz"
+    path.write_bytes(data)
+    with contextlib.suppress(NotGraded):
+        assert read_submission(path, TOY).modules == {"vectors": VECTORS}
+
+
+@given(st.binary(max_size=6))
+def test_any_few_bytes_can_be_read(data):
+    assert isinstance(as_source(data), str)
+    assert isinstance(as_text(data), str | None)
+
+
+@given(st.text(), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+def test_code_reads_the_same_in_any_unicode(text, encoding):
+    code = f"x = {text!r}\n"
+    assert as_source(code.encode(encoding)) == code
+
+
+@given(st.lists(st.sampled_from([*VECTORS.split("\n"), "```", "%time", "(", '"""'])))
+def test_a_notebook_of_any_scraps_gives_only_its_own_lines(lines):
+    files = Files(kept={PurePosixPath("a.ipynb"): notebook("\n".join(lines)).encode()})
+    files.python[PurePosixPath("vectors.py")] = SKELETON.encode()
+    module = submission_in(files, TOY).modules["vectors"]
+    assert module.startswith(SKELETON)
+    added = module.removeprefix(SKELETON).split("\n")[2:]
+    assert {line for line in added if not line.startswith("import")} <= {*lines, ""}
 
 
 @given(position=st.integers(0, 10**4), byte=st.integers(0, 255), cut=st.booleans())
@@ -238,7 +269,7 @@ def test_a_damaged_zip_is_refused_or_gives_no_wrong_text(
     path = tmp_path_factory.getbasetemp() / "damaged.zip"
     path.write_bytes(data)
     with contextlib.suppress(NotGraded):
-        assert read_submission(path, TOY).modules in ({}, {"vectors": VECTORS.encode()})
+        assert read_submission(path, TOY).modules in ({}, {"vectors": VECTORS})
 
 
 @given(st.lists(st.sampled_from(["a", "A", "a.zip", "a-2", "..zip", "grades.csv"])))

@@ -19,7 +19,7 @@ from autograder.intake.submission import read_submission
 from tests.engine.downloads import metadata, save, zipped
 from tests.engine.term import GRADER, Term, contents, grade_failing, named_in
 from tests.engine.toy_course import DOT, NORM, TOY
-from tests.support import write_files
+from tests.support import notebook, write_files
 
 LATE = 'time_zone = "UTC"\nlate.percent_per_day = 10\nlate.export_time_zone = "UTC"'
 DUE = "due = 2027-02-05 23:59:00"
@@ -378,14 +378,18 @@ def test_a_single_submission_is_not_added_to_a_class(term):
 @pytest.mark.parametrize("file", ["report.pdf", "report.docx", "mine.ipynb"])
 def test_a_changed_document_is_changed_work(term, file):
     def hand_in(text):
-        files = {"vectors.py": "x", "answers.md": answers("See there."), file: text}
+        files = {
+            "vectors.py": "x",
+            "answers.md": answers("See there."),
+            file: notebook(text),
+        }
         return run(term, {f"001/{name}": each for name, each in files.items()})
 
     hand_in("first")
     term.marks("student,why-1,override", "001,3,50")
     assert f"{OUTDATED}A (001): why-1\n" in hand_in("second")
     with zipfile.ZipFile(term.out / first(term, "path")) as kept:
-        assert kept.read(file) == b"second"
+        assert kept.read(file) == notebook("second").encode()
 
 
 def test_an_override_for_code_in_a_notebook_is_held_when_that_changes(term):
@@ -398,8 +402,8 @@ def test_an_override_for_code_in_a_notebook_is_held_when_that_changes(term):
 @pytest.mark.parametrize("suffix", ["docx", "odt", "pages"])
 def test_code_in_any_document_is_not_a_zero(tmp_path, suffix):
     write_files(tmp_path, {"layers.py": "x", f"vectors.{suffix}": ""})
-    with pytest.raises(NotGraded, match=f"may be in vectors.{suffix}"):
-        read_submission(tmp_path, TOY)
+    unread = read_submission(tmp_path, TOY).unread_work(DOT, TOY)
+    assert str(unread) == f"vectors.{suffix}"
 
 
 def on_gradescope(code, day, students=(1,)):

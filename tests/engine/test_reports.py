@@ -54,7 +54,7 @@ def test_one_bad_submission_stops_no_other_and_names_never_collide(tmp_path):
 
 def test_a_later_run_loses_no_grade(tmp_path):
     grade(TOY, tmp_path, {"a": solved(TOY), "b": solved(TOY)})
-    ambiguous = {"vectors (1).py": "def norm(x): ..."}
+    ambiguous = {"vectors (1).py": "def norm(x): return 0"}
     grade(TOY, tmp_path, {"b": ambiguous, "late": bodies({NORM: "pass"})})
     rows = gradebook(tmp_path / "out")
     assert [row["score"] for row in rows] == ["100", "", "80"]

@@ -59,7 +59,7 @@ def scores(term):
     }
 
 
-DIGESTS = "reports.listings.digests reports.listings.read_submission"
+DIGESTS = "reports.listings.digests reports.listings.read_for_grading"
 
 
 @pytest.mark.parametrize("graded_before", [False, True])

@@ -46,6 +46,12 @@ def test_an_editors_changes_lose_no_answer(tmp_path, text):
     assert read(tmp_path, {"Answers-1.md": text}).answers == ANSWER
 
 
+@pytest.mark.parametrize("words", ["因为根不是负数。", "丂"])
+def test_answers_in_another_encoding_get_a_note(tmp_path, words):
+    text = BLANK.replace(PLACEHOLDER, words, 1).encode("gbk")
+    assert "not saved as UTF-8" in read(tmp_path, {"answers.md": text}).notes[0]
+
+
 def test_of_two_versions_staff_see_both(tmp_path):
     other = BLANK.replace(PLACEHOLDER, "Another.", 1)
     files = {"answers.md": ANSWERED, "answers (1).md": other, "x/answers.md": BLANK}
