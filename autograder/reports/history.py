@@ -19,13 +19,14 @@ def present_grading(history: History, listing: Listing) -> Grading:
 
 def counted_grading(history: History, present: Grading, homework: Homework) -> Grading:
     """Return `present` or, if the settings say so, the best grading of its code."""
-    if not (homework.own_settings.keep_higher_score and present.code):
+    if present.grade.not_graded or not homework.own_settings.keep_higher_score:
         return present
     # A grade from before a topic was required is no measure of the same homework.
     rivals = [
         grading
         for grading in history.attempts
         if grading is not present
+        and present.code
         and grading.code == present.code
         and _parts(grading.grade) == _parts(present.grade)
     ]

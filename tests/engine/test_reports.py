@@ -59,7 +59,7 @@ def test_a_later_run_loses_no_grade(tmp_path):
     rows = gradebook(tmp_path / "out")
     assert [row["score"] for row in rows] == ["100", "", "80"]
     history = json.loads((tmp_path / "out/b/history.json").read_text())
-    assert [len(each["grade"]["parts"]) for each in history["attempts"]] == [0, 6]
+    assert [bool(each["grade"]["not_graded"]) for each in history["attempts"]] == [1, 0]
 
 
 def test_a_regrade_never_replaces_a_namesakes_grade(tmp_path):

@@ -156,6 +156,15 @@ def test_the_higher_score_is_kept_only_for_the_same_code(term):
     assert term.column("score") == ["100", "80", "0"]
 
 
+def test_an_earlier_score_does_not_hide_a_hold(term):
+    term.settings(own="keep_higher_score = true")
+    term.run()
+    term.edit(GRADER)
+    term.judge = lambda path: Grade(grade_failing([DOT]).parts, not_graded="In doubt.")
+    term.run(status=1)
+    assert term.column("score") == ["", "", ""]
+
+
 def test_a_later_download_loses_nobody_and_counts_nobody_twice(term):
     term.hand_in("d", "e")
     term.run()
