@@ -44,7 +44,7 @@ def unread_work(
             is_module = file.suffix.lower() == ".txt" and file.stem.lower() in modules
             if is_module or file.suffix.lower() in forms:
                 return (
-                    f"Its newest code may be in {file.name}, and not in its older files. "
+                    f"Its newest code may be in {file.name}, not in its older files. "
                     "In the download, put Python files in its place. Or delete it "
                     "there, and delete this hand-in's output folder too."
                 )
