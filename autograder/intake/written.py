@@ -11,15 +11,13 @@ from autograder.errors import NotGraded
 from autograder.intake.files import MAX_KEPT_MB, Files, read_files
 from autograder.intake.names import DOCUMENTS, OTHER_FORMS
 from autograder.intake.text import as_text
-from coursekit.answers import PLACEHOLDER
+from coursekit.answers import sections
 
 MAX_ANSWER = 20_000  # Characters.
 MAX_ANSWERS_MB = 1
 MAX_PLOTS = 40
 _PICTURES = {".png": b"\x89PNG", ".jpg": b"\xff\xd8\xff", ".jpeg": b"\xff\xd8\xff"}
 _TEXTS = {".md", ".markdown", ".txt"}
-_HEADING = re.compile(r" {0,3}(?:(#+) *+\**|\**)([\w-]++)\**( ?\([^)]*\))?")
-_MARKER = re.compile(r"^<!-- (topic: [\w ]+|end topic) -->$", re.M)
 
 
 @dataclass(frozen=True)
@@ -77,30 +75,6 @@ def questions_in(file: Path) -> dict[str, str]:
 @lru_cache  # Each hand-in is read beside the same questions.
 def _questions(text: str) -> dict[str, str]:
     return sections(text, re.findall(r"^### ([\w-]+) \(", text, re.M))
-
-
-def sections(text: str, names: list[str]) -> dict[str, str]:
-    r"""Return what follows each question's heading, however an editor restyled it.
-
-    >>> sections("### q-1 (2 points)\nYes.\n## Why\nSo.\n**Q-2**\nNo.", ["q-1", "q-2"])
-    {'q-1': 'Yes.\n## Why\nSo.', 'q-2': 'No.'}
-    """
-    known = {name.lower(): name for name in names}
-    found: dict[str, list[str]] = defaultdict(list)
-    lines: list[str] = []
-    for line in _MARKER.sub("", "\n".join(text.splitlines())).split("\n"):
-        heading = _HEADING.match(line)
-        name = heading and known.get(heading[2].lower())
-        rest = line[heading.end() :].strip("*#: ") if heading and name else ""
-        if heading and name and (heading[1] or not rest):
-            lines = found[name]
-            lines += [rest] if rest else []
-        else:
-            lines.append(line)
-    return {
-        name: "\n".join(lines).replace(PLACEHOLDER, "").strip()
-        for name, lines in found.items()
-    }
 
 
 def _is_answers(path: PurePosixPath) -> bool:
