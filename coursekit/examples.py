@@ -8,7 +8,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from itertools import islice
 from pathlib import Path
 from types import FrameType
@@ -46,20 +46,26 @@ class Examples:
         self._compared: list[object] = []
 
     def open(self, use: Callable[[], object]) -> None:
-        self._use = use
+        self._use, self._started_in = use, Path.cwd()
         with (
+            # pytest takes "[" or "::" in a path for a choice of tests, so it must
+            # not be handed the names of the folders above.
+            chdir(self._homework.parent),
             redirect_stdout(io.StringIO()),
             patch("sys.breakpointhook"),
             patch("pdb.set_trace"),
             patch.dict(os.environ, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"),
         ):
-            pytest.main([*_OPTIONS, str(self._homework / "tests")], plugins=[self])
+            pytest.main([*_OPTIONS, f"{self._homework.name}/tests"], plugins=[self])
 
     def failures(self, part: str) -> Failures:
         self._part, self._failures, self.reached[part] = part, Failures(), set()
         for test in self._tests.get(part, []):
             test.ihook.pytest_runtest_protocol(item=test, nextitem=None)
         return self._failures
+
+    def pytest_sessionstart(self) -> None:
+        os.chdir(self._started_in)  # The student's code may open a relative path.
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         for test in session.items:
