@@ -1,4 +1,4 @@
-"""Look for solution lines, hidden tests and the seed in the files of a release."""
+"""Look for solutions, hidden tests, rubrics and the seed in a release's files."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,11 @@ from autograder.course.homework import Homework, load_homework
 from autograder.course.solution_blocks import BLOCK
 from autograder.errors import CourseError
 from autograder.publish.folders import Files
+from autograder.publish.rubric_text import quoted_rubrics
 
 # Counted without spaces. Shorter lines turn up in any code, and give nothing away.
 _SHORTEST_SOLUTION_LINE = 16
 _SHORTEST_LOOP_OR_TEST = 40
-_SHORTEST_RUBRIC_LINE = 60
 _SHORTEST_SEED = 6
 _TELLTALES = {
     r"(BEGIN|END)[ _]SOLUTION": "a solution marker",
@@ -45,6 +45,7 @@ def _leaks(files: Files, homework: Homework) -> Iterator[str]:
         if secret in everything:
             holders = (name for name, text in squeezed.items() if secret in text)
             yield from (f"{name} holds {what}" for name in holders)
+    yield from quoted_rubrics(texts, homework.layout)
     for name, text in texts.items():
         if "\0" in text or "\ufffd" in text:
             yield f"{name} is neither UTF-8 text nor a picture, so it cannot be checked"
@@ -75,10 +76,6 @@ def _solution_lines(released: Homework) -> Iterator[tuple[str, str]]:
             for block in BLOCK.finditer(topic.reference):
                 for line in _distinctive_lines(block["body"]):
                     yield line, f"a line of the solution of {topic.name}"
-    for rubric in released.layout.solutions.glob("*/rubric.md"):
-        for line in rubric.read_text(encoding="utf-8").splitlines():
-            if len(line) >= _SHORTEST_RUBRIC_LINE and not line.startswith(("#", "|")):
-                yield line, f"a line of the rubric of {rubric.parent.name}"
 
 
 def _hidden_test_lines(homework: Homework) -> Iterator[tuple[str, str]]:
