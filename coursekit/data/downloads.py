@@ -9,6 +9,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from coursekit.data.causes import why_pip_failed
 from coursekit.errors import Problem
 
 CACHE_VARIABLE = "LM_COURSE_CACHE"
@@ -60,28 +61,31 @@ class Archive:
         path.parent.mkdir(parents=True, exist_ok=True)
         print(f"Downloading {self.package}, once, to {path.parent}", file=sys.stderr)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            said = self._run_pip(folder)
+            log = self._run_pip(folder)
             for file in Path(folder).iterdir():
                 if self._is_whole(file):
                     file.replace(path)
                     return
         raise Problem(
-            f"Could not download {self.package} (pip said: {said})\n"
-            f"If you are offline, fetch {self.file_name} from\n"
+            f"Could not download {self.package}. {why_pip_failed(log)}\n"
+            f"Or, in a browser, fetch {self.file_name} from\n"
             f"  https://pypi.org/project/{self.package}/{self.version}/#files\n"
             f"and put it in {path.parent}"
         )
 
     def _run_pip(self, folder: str) -> str:
-        """Have pip download into `folder`, and return its last complaint."""
+        """Have pip download into `folder`, and return its log and its errors."""
         wanted = Path(folder, "wanted.txt")
         pin = f"{self.package}=={self.version} --hash=sha256:{self.sha256}"
         wanted.write_text(pin, encoding="utf-8")
         is_wheel = self.file_name.endswith(".whl")
         kind = _ONE_WHEEL if is_wheel else [f"--no-binary={self.package}"]
         command = [*_PIP, *_PIP_OPTIONS, *kind, "--dest", folder, "-r", str(wanted)]
+        # Only in its log does pip say that the index refused it.
+        log = Path(folder, "pip.log")
+        log.touch()
         # pip draws the progress bar, and its errors can wait for ours.
         run = subprocess.run(
-            command, stdout=2, stderr=subprocess.PIPE, errors="replace"
+            [*command, "--log", log], stdout=2, stderr=subprocess.PIPE, errors="replace"
         )
-        return "".join(run.stderr.strip().splitlines()[-1:])
+        return log.read_text(encoding="utf-8", errors="replace") + run.stderr
