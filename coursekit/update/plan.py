@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from coursekit.errors import Problem
+from coursekit.update.questions import merge_answers
 from coursekit.update.record import RECORD, Record, as_text, digest
-from coursekit.update.work import merge_answers, merge_topic
+from coursekit.update.work import merge_topic
 
 _CLUTTER = {"__MACOSX", "__pycache__", "results", "venv"}
 _HIDDEN_BUT_GIVEN = {".github", ".gitignore"}
@@ -43,20 +44,28 @@ def read_release(path: Path) -> dict[str, bytes]:
 def make_plan(top: Path, old: Record, release: dict[str, bytes]) -> Plan:
     new = _checked(release, old)
     plan = Plan(new)
-    for name, text in new.texts.items():
-        if text != old.texts.get(name) or not (top / name).exists():
-            merged = _merged(top / name, old.texts.get(name), text, plan.notes)
-            plan.files[name] = merged.encode()
-    for name in sorted({*new.digests, *old.digests} - new.texts.keys()):
-        mine = digest((top / name).read_bytes()) if (top / name).exists() else None
+    for name in sorted({*new.texts, *new.digests, *old.digests}):
+        file = top / name
+        if any(each.is_symlink() and not each.exists() for each in (file, file.parent)):
+            raise Problem(f"{name} is behind a link that leads nowhere. Fix the link.")
+        before, after = old.texts.get(name), new.texts.get(name)
+        if after is not None and name not in new.digests:  # They write in it.
+            if after != before or not file.exists():
+                plan.files[name] = _merged(file, before, after, plan.notes).encode()
+            continue
+        mine = digest(file.read_bytes()) if file.exists() else None
         given, wanted = old.digests.get(name), new.digests.get(name)
-        if mine is None or mine == given:
-            if mine != wanted:
-                plan.files[name] = release.get(name)
-        elif wanted not in (given, None):
+        if mine == wanted:
+            continue
+        if mine in (None, given):
+            plan.files[name] = release.get(name)
+        elif wanted in (given, None):
+            continue  # Only the student has changed it.
+        elif before is not None and after is not None:
+            plan.files[name] = _merged(file, before, after, plan.notes).encode()
+        else:
             plan.files[name] = release[name]
-            if mine != wanted:
-                plan.notes.append(f"{name} was replaced. Yours is in the backup.")
+            plan.notes.append(f"{name} was replaced. Yours is in the backup.")
     return plan
 
 
@@ -82,7 +91,7 @@ def _checked(release: dict[str, bytes], old: Record) -> Record:
         raise Problem(f"That release is of {new.homework}, not of {old.homework}.")
     # Work in it would pass for given code, which a later update may then replace.
     stated = Record.from_bytes(release[RECORD])
-    for name in stated.texts:
+    for name in stated.texts.keys() - stated.digests.keys():
         if new.texts.get(name, "").count("TODO") < stated.texts[name].count("TODO"):
             raise Problem(f"Its {name} is not as released. Download it again.")
     return new

@@ -15,8 +15,8 @@ RECORD = "coursekit/update/release.json"
 @dataclass(frozen=True)
 class Record:
     homework: str
-    texts: dict[str, str]  # Of the files that a student writes in.
-    digests: dict[str, str]  # Of all the other files.
+    texts: dict[str, str]  # Of the files that an update merges.
+    digests: dict[str, str]  # Of all but the files that a student is to write in.
 
     @classmethod
     def of(cls, files: dict[str, bytes]) -> Self:
@@ -27,9 +27,9 @@ class Record:
         written_in = {f"{homework}/{name}" for name in [*topics, "answers.md"]}
         texts, digests = {}, {}
         for name, data in sorted(files.items()):
-            if name in written_in:
+            if name in written_in or _is_given_code(name):
                 texts[name] = as_text(data)
-            elif name != RECORD:
+            if name not in (*written_in, RECORD):
                 digests[name] = digest(data)
         return cls(homework, texts, digests)
 
@@ -39,6 +39,12 @@ class Record:
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), indent=1).encode() + b"\n"
+
+
+def _is_given_code(name: str) -> bool:
+    """The tests must be as staff wrote them, and so must this command."""
+    path = PurePosixPath(name)
+    return path.suffix == ".py" and {"tests", "update"}.isdisjoint(path.parts)
 
 
 def as_text(data: bytes) -> str:

@@ -4,6 +4,7 @@ The new files are written in full to a waiting folder, and then each is moved ov
 old one, which is a single step. The record goes last.
 """
 
+import errno
 import shutil
 import tempfile
 from datetime import datetime
@@ -25,7 +26,7 @@ def current_record(top: Path) -> Record:
         for name, text in unfinished.texts.items():
             if not (waiting / name).exists():  # It was moved, or needed no change.
                 record.texts[name] = text
-        _write(waiting / "progress", record.to_bytes()).replace(top / RECORD)
+        _move(_write(waiting / "progress", record.to_bytes()), top / RECORD)
         (waiting / RECORD).unlink()
     return record
 
@@ -37,7 +38,8 @@ def carry_out(plan: Plan, top: Path) -> Path:
     waiting.mkdir(parents=True)
     stamp = f"{datetime.now():%Y-%m-%d-%H%M}-"
     backup = Path(tempfile.mkdtemp(prefix=stamp, dir=top / BACKUPS))
-    for name in {*plan.files, *plan.record.texts, RECORD}:
+    written_in = plan.record.texts.keys() - plan.record.digests.keys()
+    for name in {*plan.files, *written_in, RECORD}:
         if (top / name).exists():
             _write(backup / name, (top / name).read_bytes())
     for name, data in plan.files.items():
@@ -50,11 +52,24 @@ def carry_out(plan: Plan, top: Path) -> Path:
         if plan.files[name] is None:
             (top / name).unlink()
         else:
-            (top / name).parent.mkdir(parents=True, exist_ok=True)
-            (waiting / name).replace(top / name)
-    (waiting / RECORD).replace(top / RECORD)
+            _move(waiting / name, top / name)
+    _move(waiting / RECORD, top / RECORD)
     shutil.rmtree(waiting)
     return backup
+
+
+def _move(new: Path, place: Path) -> None:
+    """Where the student has a link, replace the file that it leads to."""
+    place = place.resolve()
+    place.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        new.replace(place)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        # It is on another disk, and only a move within one disk is a single step.
+        Path(shutil.copy(new, place.with_name(f".{place.name}.new"))).replace(place)
+        new.unlink()
 
 
 def _write(file: Path, data: bytes) -> Path:

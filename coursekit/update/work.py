@@ -1,15 +1,13 @@
-"""Carry a student's code and answers over to the corrected version of their file."""
+"""Carry a student's code over to the corrected version of their file."""
 
 import ast
-import re
+from collections.abc import Iterable
 from contextlib import suppress
 
-from coursekit.answers import PLACEHOLDER
 from coursekit.errors import Problem
 from coursekit.splice import defined_in, first_line, lines_of, splice_all, text_of
+from coursekit.update.functions import merge_function
 from coursekit.update.lines import merge_lines
-
-_HEADING = re.compile(r"^### ([\w-]+) \(.*", re.M)
 
 
 def merge_topic(topic: str, old: str, mine: str, new: str, notes: list[str]) -> str:
@@ -26,7 +24,9 @@ def merge_topic(topic: str, old: str, mine: str, new: str, notes: list[str]) -> 
             notes.append(f"{topic}.py: the correction clashes with your `{line}`.")
         return ours + theirs
 
-    before, ours, theirs = (_outline(text, shared) for text in (old, mine, new))
+    lasting = in_old.keys() & in_new.keys()
+    before, theirs = _outline(old, lasting), _outline(new, lasting)
+    ours = _outline(mine, shared)
     merged = merge_lines(before, ours, theirs, keep_both)
     expected = {
         **{name: text for name, text in in_new.items() if text != in_old.get(name)},
@@ -35,7 +35,7 @@ def merge_topic(topic: str, old: str, mine: str, new: str, notes: list[str]) -> 
     with suppress(SyntaxError, LookupError):
         for name in shared:
             versions = in_old[name], in_mine[name], in_new[name]
-            expected[name] = _merge_function(name, *versions, notes)
+            expected[name] = merge_function(name, *versions, notes)
         merged = splice_all(merged, {name: expected[name] for name in shared})
         for name in in_new.keys() & in_old.keys() - in_mine.keys():
             expected.pop(name, None)  # The student deleted it, or moved it elsewhere.
@@ -47,54 +47,11 @@ def merge_topic(topic: str, old: str, mine: str, new: str, notes: list[str]) -> 
     return mine
 
 
-def merge_answers(old: str, mine: str, new: str, notes: list[str]) -> str:
-    """Merge question by question, so that no answer ends up under another."""
-    names = {*_HEADING.findall(old), *_HEADING.findall(new)}
-    in_old, in_mine, in_new = (_questions(text, names) for text in (old, mine, new))
-    merged = []
-    for name, text in in_new.items():
-        before, ours = in_old.get(name, ""), in_mine.get(name, text)
-        if name and ours not in (before, text) and _asked(before) != _asked(text):
-            notes.append(f"Question {name} has changed. Check your answer.")
-        merged.append(merge_lines(before, ours, text, lambda a, b: b + a))
-    for name, text in in_mine.items():
-        if name not in in_new and text.split() != in_old[name].split():
-            notes.append(f"Question {name} is gone. Your answer is now at the end.")
-            merged.append("\n" + text)
-    return "".join(merged)
-
-
-def _merge_function(name: str, old: str, mine: str, new: str, notes: list[str]) -> str:
-    """If both changed it, given code is the new, and a part keeps their lines."""
-    if old in (mine, new) or mine == new:
-        return new if mine == old else mine
-    if f'"{name}"' not in new:  # A part's `raise` names it.
-        notes.append(f"{name} was corrected. Your changes to it are in the backup.")
-        return new
-
-    def keep_mine(ours: str, _: str) -> str:
-        notes.append(f"{name}: you changed lines that were corrected. It has yours.")
-        return ours
-
-    notes.append(f"{name} was corrected. Read it again, and test your code.")
-    if _indentation(mine) != _indentation(new):
-        return keep_mine(mine, new)  # Mixing the two could change what the code means.
-    return merge_lines(old, mine, new, keep_mine)
-
-
 def _functions(topic: str, source: str) -> dict[str, str]:
     return {name: text_of(source, name) for name in defined_in(topic, source)}
 
 
-def _indentation(function: str) -> str:
-    """Return the white space before the first statement of a function's body."""
-    source = f"if True:\n{function}" if function[0].isspace() else function
-    nodes = ast.walk(ast.parse(source))
-    first = next(node for node in nodes if isinstance(node, ast.FunctionDef)).body[0]
-    return lines_of(source)[first.lineno - 1][: first.col_offset]
-
-
-def _outline(source: str, names: list[str]) -> str:
+def _outline(source: str, names: Iterable[str]) -> str:
     """Shrink each of the named functions to one line."""
     one_liners = {}
     for name in names:
@@ -139,17 +96,3 @@ def _defined_by(statement: ast.stmt) -> set[str]:
         ):
             return {name}
     return set()
-
-
-def _questions(text: str, names: set[str]) -> dict[str, str]:
-    """Split at the headings of `names`. What comes before them all is under ""."""
-    sections, name = {"": ""}, ""
-    for line in lines_of(text):
-        if (heading := _HEADING.match(line)) and heading[1] in names:
-            name = heading[1]
-        sections[name] = sections.get(name, "") + line
-    return sections
-
-
-def _asked(section: str) -> str:
-    return section.partition(PLACEHOLDER)[0]

@@ -1,6 +1,7 @@
 """A corrected release: taking it in, and grading work begun on the earlier one."""
 
 import ast
+import errno
 import shutil
 from pathlib import Path
 
@@ -12,16 +13,21 @@ from autograder.course.homework import load_homework
 from autograder.course.layout import Layout
 from autograder.course.solution_blocks import undo, without_markers
 from autograder.publish.release import write_release
+from coursekit.answers import PLACEHOLDER, question_names, sections, unanswered
 from coursekit.errors import Problem
+from coursekit.parts import functions
 from coursekit.update.__main__ import update
 from coursekit.update.lines import merge_lines
-from coursekit.update.work import merge_answers, merge_topic
+from coursekit.update.questions import merge_answers
+from coursekit.update.record import RECORD, Record
+from coursekit.update.work import merge_topic
 from tests.engine.toy_course import DOT, NORMALIZE, TOY, changed_course
 from tests.support import grade_paths, python, write_files
 
 VECTORS, LAYERS, ANSWERS = (
     f"hw0_toy/{name}" for name in ("vectors.py", "layers.py", "answers.md")
 )
+LENGTHS = "hw0_toy/experiments/lengths.py"
 ADDED_PART = '''
 
 def total(x):
@@ -81,6 +87,7 @@ def releases(tmp_path_factory):
             "autograder/graders/hw0_toy/test_vectors.py": ADDED_TEST,
             "autograder/mistakes/hw0_toy/vectors.py": "MISTAKES = []\n",
             "hw0_toy/README.md": ("### `vectors.norm`", heading),
+            LENGTHS: "# A corrected experiment.\n",
             "hw0_toy/tests/test_vectors.py": "# A corrected test.\n",
             ANSWERS: (
                 "### why-1 (3 points)\n\nWhy is a length never",
@@ -230,7 +237,8 @@ def test_given_code_that_both_changed_is_taken_whole():
     mine = old.replace("square(x):", "square(v):").replace("x * x", "v * v")
     new = old.replace("x * x", "x**2")
     assert merge_topic("vectors", old, mine, new, notes) == new
-    assert "vectors.square" in notes[0] and "backup" in notes[0]
+    assert "vectors.square" in notes[-1] and "backup" in notes[-1]
+    assert "return v * v" in notes[-1]
 
 
 def test_a_started_part_that_is_withdrawn_stays():
@@ -283,3 +291,173 @@ def test_no_line_that_the_student_added_is_lost(old, mine, new, place):
     lines.insert(place, "mine\n")
     merged = merge_lines(old, "".join(lines), new, lambda ours, theirs: ours)
     assert merged.count("mine\n") == 1
+
+
+GIVEN = """\
+class Layer:
+    def __init__(self, width):
+        self.width = width
+        self.scale = width**0.5
+        self.bias = 0
+"""
+ADDED = "        self.half = width // 2\n"
+
+
+@pytest.mark.parametrize("place", [2, 3, 4, 5])
+@pytest.mark.parametrize(
+    "corrected",
+    [
+        GIVEN.replace("0.5", "-0.5"),
+        GIVEN.replace("0.5", "-0.5").replace("= 0", "= 1"),
+        GIVEN.replace("self.scale = width**0.5\n        self.bias = 0", "reset(self)"),
+        GIVEN + "        self.more = 1\n",
+    ],
+)
+def test_a_line_added_to_given_code_stays_beside_the_correction(place, corrected):
+    lines = GIVEN.splitlines(keepends=True)
+    lines.insert(place, ADDED)
+    merged = merge_topic("layers", GIVEN, "".join(lines), corrected, [])
+    assert ADDED in merged and merged.replace(ADDED, "") == corrected
+
+
+def test_a_clash_in_given_code_costs_only_that_line_and_is_quoted():
+    mine, notes = GIVEN.replace("0.5\n", f"0.25\n{ADDED}"), []
+    merged = merge_topic("layers", GIVEN, mine, GIVEN.replace("0.5", "-0.5"), notes)
+    assert merged == mine.replace("0.25", "-0.5")
+    assert notes[-1].endswith("needs.\n    self.scale = width**0.25")
+
+
+def test_a_line_that_the_correction_would_break_is_quoted():
+    corrected, notes = GIVEN.replace("width", "size"), []
+    assert merge_topic("layers", GIVEN, GIVEN + ADDED, corrected, notes) == corrected
+    assert ADDED.strip() in notes[-1]
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(TOPICS), st.data())
+def test_lines_added_anywhere_by_both_all_stay(topic, data):
+    old = topic.skeleton
+    lines = old.splitlines(keepends=True)
+    places = [
+        (statement.lineno - 1, " " * statement.col_offset)
+        for function in functions(ast.parse(old)).values()
+        for statement in function.body[1:]
+        if not isinstance(statement, ast.FunctionDef)
+    ]
+
+    def with_lines(word):
+        changed = list(lines)
+        for number, indent in data.draw(st.sets(st.sampled_from(places), min_size=1)):
+            changed[number] = f"{indent}{word}_{number} = 0\n{lines[number]}"
+        return "".join(changed)
+
+    mine, new = with_lines("mine"), with_lines("staff")
+    merged = merge_topic(topic.name, old, mine, new, []).splitlines(keepends=True)
+    assert "".join(line for line in merged if "staff_" not in line) == mine
+    assert "".join(line for line in merged if "mine_" not in line) == new
+
+
+STEPS = st.lists(
+    st.builds("    {} = {}\n".format, st.sampled_from("abc"), st.sampled_from("abc12")),
+    min_size=1,
+    max_size=6,
+).map(lambda steps: "def given(a):\n" + "".join(steps))
+
+
+@settings(max_examples=300)
+@given(STEPS, STEPS, STEPS)
+def test_each_line_of_theirs_in_given_code_stays_or_is_quoted(old, mine, new):
+    notes = []
+    merged = merge_topic("topic", old, mine, new, notes)
+    for line in set(mine.splitlines()) - set(old.splitlines()):
+        assert line in merged or line in "".join(notes)
+    assert set(new.splitlines()) - set(old.splitlines()) <= set(merged.splitlines())
+
+
+def test_an_edited_experiment_keeps_the_edit_and_takes_the_correction(new, mine):
+    edited = (mine / LENGTHS).read_text().replace("\ndef ", "\nMINE = 1\n\ndef ", 1)
+    update(write_files(mine, {LENGTHS: edited}), new)
+    assert (mine / LENGTHS).read_text() == edited + "# A corrected experiment.\n"
+
+
+def test_an_edited_file_of_which_the_record_has_no_text_is_named(new, mine):
+    record = Record.from_bytes((mine / RECORD).read_bytes())
+    del record.texts[LENGTHS]
+    write_files(mine, {RECORD: record.to_bytes(), LENGTHS: "# Mine."})
+    assert f"{LENGTHS} was replaced" in "".join(update(mine, new))
+
+
+@pytest.mark.parametrize("another_disk", [False, True])
+def test_a_link_stays_and_what_it_leads_to_is_updated(
+    new, mine, tmp_path, monkeypatch, another_disk
+):
+    plain = shutil.copytree(mine, tmp_path / "plain")
+    update(plain, new)
+    drive, move = write_files(tmp_path / "drive", {}), Path.replace
+    linked = [VECTORS, ANSWERS, "hw0_toy/README.md", "hw0_toy/tests", RECORD]
+    for name in linked:
+        (mine / name).symlink_to((mine / name).rename(drive / Path(name).name))
+
+    def move_within_a_disk(source, target):
+        if another_disk and (drive in source.parents) != (drive in target.parents):
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", move_within_a_disk)
+    update(mine, new)
+    assert all((mine / name).is_symlink() for name in linked)
+    assert contents(shutil.copytree(mine, tmp_path / "copy")) == contents(plain)
+
+
+def test_a_link_that_leads_nowhere_stops_it_all(new, mine):
+    (mine / VECTORS).unlink()
+    (mine / VECTORS).symlink_to("unplugged/vectors.py")
+    with pytest.raises(Problem, match=r"vectors\.py is behind a link"):
+        update(mine, new)
+
+
+BLANK = (TOY.folder / "answers.md").read_text()
+STYLES = st.sampled_from(
+    [
+        "### {} ({} points)",
+        "## {}",
+        "###{} ({} pts) ###",
+        "**{} ({} points)**",
+        "**{}** ({} points): in short",
+        "__{}__",
+        "### `{}`: in short",
+        "#### 1. Question {}",
+        "{}\n---",
+    ]
+)
+
+
+@given(
+    st.lists(STYLES, min_size=2, max_size=2),
+    st.sampled_from([str, str.upper, lambda name: name.replace("-", r"\-")]),
+    st.sampled_from(["a length never", "a length\nnever"]),
+    st.sampled_from([("(3 p", "(4 p"), ("negative", "below 0"), ("# Q", "# The q")]),
+)
+def test_a_restyled_heading_is_the_same_question_for_all(
+    tmp_path_factory, styles, spelt, wrapped, correction
+):
+    mine = BLANK.replace(PLACEHOLDER, "A root.", 1).replace("a length never", wrapped)
+    for style, name, points in zip(styles, ["why-1", "why-2"], [3, 2], strict=True):
+        heading = f"### {name} ({points} points)"
+        mine = mine.replace(heading, style.format(spelt(name), points))
+    merged = merge_answers(BLANK, mine, BLANK.replace(*correction), [])
+    for words in ("Why is", "What do", "A root.", correction[1]):
+        assert merged.count(words) == 1
+    assert merged.lower().replace("\\", "").count("why-") == 2
+    assert merged.count("in short") == mine.count("in short")
+    assert sections(merged, question_names(BLANK))["why-1"].endswith("A root.")
+    folder = write_files(tmp_path_factory.mktemp("answers"), {"answers.md": merged})
+    left = [] if "in short" in styles[1] else ["why-2"]
+    assert unanswered(folder, BLANK.replace(*correction)) == left
+
+
+def test_a_question_that_lost_its_heading_is_named_and_not_repeated():
+    mine, notes = BLANK.replace("### why-2 (2 points)", "## The second"), []
+    merged = merge_answers(BLANK, mine, BLANK.replace("negative", "below 0"), notes)
+    assert merged == mine.replace("negative", "below 0")
+    assert "lacks the heading `### why-2 (2 points)`" in notes[-1]
