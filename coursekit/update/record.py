@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 from dataclasses import asdict, dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Self
 
 from coursekit.parts import LIST_OF_PARTS
@@ -39,6 +39,14 @@ class Record:
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), indent=1).encode() + b"\n"
+
+
+def as_released(top: Path) -> Record:
+    """Read a repository's record. If it is lost, no file is known to be given."""
+    try:
+        return Record.from_bytes((top / RECORD).read_bytes())
+    except (OSError, ValueError, TypeError):
+        return Record("", {}, {})
 
 
 def _is_given_code(name: str) -> bool:
