@@ -49,6 +49,7 @@ class Files:
     python: dict[PurePosixPath, bytes] = field(default_factory=dict)
     others: list[PurePosixPath] = field(default_factory=list)
     clutter: set[PurePosixPath] = field(default_factory=set)  # Folders left unread.
+    tarballs: dict[PurePosixPath, bytes] = field(default_factory=dict)  # Digests.
     # Of the others, by request.
     kept: dict[PurePosixPath, bytes] = field(default_factory=dict)
     digests: dict[PurePosixPath, bytes] = field(default_factory=dict)
@@ -168,8 +169,9 @@ class _Reader:
                 self._other(path, size, open_)
         elif is_tarball(path.name):
             with open_() as stream:
-                zipped = as_zip(stream, _MAX_INNER_ZIP_BYTES)
-            if zipped:
+                packed = stream.read(_MAX_INNER_ZIP_BYTES)
+            if zipped := as_zip(packed, _MAX_INNER_ZIP_BYTES):
+                self.files.tarballs[path] = hashlib.sha256(packed).digest()
                 self.zip(zipped, path, level + 1)
             else:
                 self._other(path, size, open_)

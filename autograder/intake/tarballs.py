@@ -7,7 +7,6 @@ import re
 import tarfile
 import zipfile
 import zlib
-from typing import IO
 
 _NAME = re.compile(r"(\.tar( ?\(\d+\)|-\d+)?(\.gz|\.bz2)?|\.tgz)$", re.I)
 
@@ -16,12 +15,12 @@ def is_tarball(file_name: str) -> bool:
     return bool(_NAME.search(file_name))
 
 
-def as_zip(stream: IO[bytes], most_bytes: int) -> io.BytesIO | None:
+def as_zip(packed: bytes, most_bytes: int) -> io.BytesIO | None:
     """Return None for one that is damaged, or unpacks to too much."""
     zipped = io.BytesIO()
     try:
         # tarfile would unpack a header of any size, so it gets a bounded copy.
-        unpacked = _unpacked(stream.read(most_bytes), most_bytes)
+        unpacked = _unpacked(packed, most_bytes)
         with tarfile.TarFile(fileobj=io.BytesIO(unpacked)) as tar:
             members = tar.getmembers()
             if most_bytes <= max(len(unpacked), sum(each.size for each in members)):

@@ -51,8 +51,9 @@ def _read_work(path: Path, homework: Homework) -> Work:
     except NotGraded as error:
         return unread(submission_digest(path) or str(error))
     contents = dict.fromkeys(files.others, b"")
-    contents |= files.digests | files.kept | files.python
-    whole = digest_of(sorted((ascii(f.name), data) for f, data in contents.items()))
+    contents |= files.digests | files.kept | files.python | files.tarballs
+    outer = (f for f in contents if files.tarballs.keys().isdisjoint(f.parents))
+    whole = digest_of(sorted((ascii(file.name), contents[file]) for file in outer))
     pieces = [*files.python.values(), *_other_code(path, files, homework)]
     code = digest_of(sorted(pieces)) if pieces else whole
     # Any answer may go on in one of these, or have its plot there.
