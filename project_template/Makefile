@@ -12,9 +12,9 @@ INSTALL := $(VENV) -m pip install --quiet
 setup: .venv/installed
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one with PYTHON=...")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info[:2] <= (3, 14) or sys.exit("Python 3.11 to 3.14 is needed. Name one with PYTHON=...")'
 	$(PYTHON) -m venv .venv
-	$(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url $(TORCH_INDEX) $(shell grep '^torch==' requirements.txt))
+	$(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url $(TORCH_INDEX) '$(shell grep '^torch[^;]*$$' requirements.txt)')
 	$(INSTALL) -r requirements.txt
 	@touch $@
 
