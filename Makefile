@@ -6,25 +6,34 @@ HW ?= hw1
 # The benchmarks to run, if not all.
 ONLY ?=
 
-BIN := .venv/bin
+# A second Python can have an environment of its own, beside the first:
+#   make setup PYTHON=python3.14 VENV=.venv-3.14
+VENV := .venv
+
+BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: setup grade test lint format generate experiments bench
 
-setup: .venv/installed
+setup: $(VENV)/installed-extra
 
-.venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one with PYTHON=...")'
-	$(PYTHON) -m venv .venv
+$(VENV)/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -B -m autograder.course.machine
+	$(PYTHON) -m venv $(VENV)
 	$(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url $(TORCH_INDEX) torch)
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/installed-dev: .venv/installed
+$(VENV)/installed-extra: $(VENV)/installed course.toml
+	$(BIN)/python -m autograder.course.packages > $(VENV)/extra.txt
+	$(INSTALL) --requirement $(VENV)/extra.txt
+	@touch $@
+
+$(VENV)/installed-dev: $(VENV)/installed | setup
 	$(INSTALL) --editable '.[dev]'
 	@touch $@
 
-.venv/installed-bench: .venv/installed-dev
+$(VENV)/installed-bench: $(VENV)/installed-dev
 	$(INSTALL) --editable '.[bench]'
 	@touch $@
 
@@ -35,21 +44,21 @@ grade: setup
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
 
-lint: .venv/installed-dev
+lint: $(VENV)/installed-dev
 	$(BIN)/autograder generate --check
 	$(BIN)/black --check --quiet .
 	$(BIN)/ruff check --quiet .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: .venv/installed-dev
+format: $(VENV)/installed-dev
 	$(BIN)/ruff check --quiet --fix-only .
 	$(BIN)/black --quiet .
 
-experiments: .venv/installed-dev
+experiments: $(VENV)/installed-dev
 	$(BIN)/python -m solutions $(HW)
 
-bench: .venv/installed-bench
+bench: $(VENV)/installed-bench
 	$(BIN)/python -m compileall -q autograder benchmarks coursekit
 	$(BIN)/python -m benchmarks $(ONLY)
 

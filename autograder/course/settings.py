@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -71,6 +72,7 @@ class Settings(Struct, frozen=True):
     seed: int | Annotated[str, Meta(min_length=1)]
     title: str = "Language Models"
     blocked_packages: tuple[str, ...] = ()
+    extra_packages: tuple[str, ...] = ()
     limits: Limits = Limits()
     time_zone: str | None = None
     late: Late = Late()
@@ -106,6 +108,8 @@ def _settings(table: dict[str, Any], layout: Layout) -> Settings:
     for key, kind in _TABLES.items():
         table[key] = _convert(table.get(key, {}), kind, f"[{key}]")
     settings = _convert(table, Settings, "the top level")
+    for requirement in settings.extra_packages:
+        _check_requirement(requirement)
     _zone(settings.late.export_time_zone, "export_time_zone")
     zone = _zone(settings.time_zone, "time_zone")
     for name, section in homeworks.items():
@@ -144,6 +148,20 @@ def _topics(name: str, table: object, layout: Layout) -> dict[str, Status]:
             advice = suggest(str(word), Status)
             raise CourseError(f'{topic} in {where} is "{word}". {advice}') from None
     return topics
+
+
+def _check_requirement(text: str) -> None:
+    from packaging.requirements import InvalidRequirement, Requirement  # Slow to load.
+
+    with suppress(InvalidRequirement):
+        requirement = Requirement(text)
+        # Students are shown it, and it must mean the same on every machine.
+        if not requirement.url and not requirement.marker:
+            return
+    raise CourseError(
+        f'extra_packages has "{text}". Give the name that pip knows, with or without '
+        'a version: "scikit-learn" or "einops==0.8.1".'
+    )
 
 
 def _zone(name: str | None, key: str) -> ZoneInfo | None:

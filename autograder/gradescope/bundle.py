@@ -69,9 +69,10 @@ def _is_a_bundle(file: Path) -> bool:
 def _bundle_files(homework: Homework) -> Files:
     seconds = 60 * homework.settings.gradescope.timeout_minutes - _SPARE_SECONDS
     project = tomllib.loads(Layout().top_file("pyproject.toml").read_text("utf-8"))
+    needed = [*project["project"]["dependencies"], *homework.settings.extra_packages]
     unfinished = not_graded("The grader was stopped. It may have run out of memory.")
     texts = {name: render(name, homework, seconds=seconds) for name in _SCRIPTS} | {
-        "requirements.txt": "\n".join([*project["project"]["dependencies"], ""]),
+        "requirements.txt": "\n".join([*needed, ""]),
         "unfinished.json": json.dumps(unfinished),
     }
     return {

@@ -12,6 +12,7 @@ import msgspec
 import coursekit
 from autograder.course.homework import Homework
 from autograder.course.layout import PACKAGE
+from autograder.course.packages import allowed_packages
 from autograder.intake.files import CLUTTER, MAX_FILES, MAX_UNPACKED_MB
 
 
@@ -62,7 +63,7 @@ def graded_with(homework: Homework, confined: bool) -> GradedWith:
         ),
         settings=digest_of([settings.seed, statuses, rules]),
         python=f"{platform.python_version()} on {sys.platform} {platform.machine()}",
-        libraries=_libraries(),
+        libraries=_libraries(homework),
     )
 
 
@@ -106,10 +107,10 @@ def _members(submission: str) -> Iterator[tuple[str, str]]:
                 yield entry.path.removeprefix(submission), entry.path
 
 
-def _libraries() -> tuple[str, ...]:
-    """List all that are installed, since a submission may import any of them."""
-    found = (each for folder in sys.path for each in Path(folder).glob("*.dist-info"))
-    return tuple(sorted({each.stem for each in found}))
+def _libraries(homework: Homework) -> tuple[str, ...]:
+    """List those that a submission may import. No other can change what it does."""
+    versions = allowed_packages(homework.settings, homework.layout).versions
+    return tuple(sorted(f"{name}-{version}" for name, version in versions.items()))
 
 
 def _files(folder: Path) -> list[Path]:

@@ -117,8 +117,9 @@ def test_the_engine_the_kit_and_the_libraries_count(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     before = graded_with(TOY, confined=True)
     assert any(name.startswith("torch-2.") for name in before.libraries)
-    new = ["engine/grading/a.py", "kit/__init__.py", "new-1.0.dist-info/METADATA"]
-    write_files(tmp_path, dict.fromkeys(new, "# New."))
+    new = dict.fromkeys(["engine/grading/a.py", "kit/__init__.py"], "# New.")
+    new["tqdm-99.dist-info/METADATA"] = "Version: 99"
+    write_files(tmp_path, new | {"tqdm-99.dist-info/RECORD": "tqdm/__init__.py,,"})
     assert graded_with(TOY, confined=False).differences(before) == [
         "engine",
         "coursekit",
