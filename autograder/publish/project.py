@@ -9,6 +9,7 @@ from autograder.errors import CourseError
 from autograder.publish.folders import Files, coursekit_files, write_folder
 from autograder.publish.leaks import refuse_leaks
 from autograder.publish.packages import pinned
+from autograder.publish.rendering import render_requirements
 
 # By name, so that nothing left by a trial inside the template is ever released.
 _TEMPLATE_FILES = [
@@ -51,5 +52,5 @@ def _project_files(layout: Layout) -> Files:
 def _requirements(pyproject: bytes, layout: Layout) -> bytes:
     """Pin each of the template's dependencies to the course's tested version."""
     needed = tomllib.loads(pyproject.decode())["project"]["dependencies"]
-    heading = "# The versions that the template was tested with."
-    return "\n".join([heading, *pinned(needed, layout), "-e .", ""]).encode()
+    heading = "The versions that the template was tested with."
+    return render_requirements(pinned(needed, layout), heading).encode()

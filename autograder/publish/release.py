@@ -16,16 +16,22 @@ from autograder.publish.generated import generated_files
 from autograder.publish.handout import for_release
 from autograder.publish.leaks import refuse_leaks
 from autograder.publish.notebook import notebook
-from autograder.publish.packages import pinned, student_packages
-from autograder.publish.rendering import render
+from autograder.publish.packages import (
+    course_packages,
+    import_rules,
+    pinned,
+    pinned_extras,
+)
+from autograder.publish.rendering import render, render_requirements
 from coursekit.experiments import describe_experiments
+from coursekit.imports import RULES
 from coursekit.parts import hints_file
 from coursekit.update.record import RECORD, Record
 
+_PINS_HEADING = "The versions that your work is graded with."
 _TOP_FILES = {
     "README.md": "README.md",
     "pyproject.toml": "pyproject.toml",
-    "requirements.txt": "requirements.txt",
     ".gitignore": "gitignore",
     ".github/workflows/tests.yml": "workflow.yml",
 }
@@ -52,9 +58,10 @@ def _release_files(homework: Homework, solved: bool) -> Files:
             own[name] = for_release(own[name].decode(), homework).encode()
     for name in _needing_an_off_topic(own, homework):
         del own[name]
-    packages = student_packages(homework)
-    pins = pinned(packages, homework.layout)
-    values = {"solved": solved, "packages": packages, "pins": pins}
+    packages = course_packages(homework)
+    pins = pinned(packages, homework.layout) + pinned_extras(homework)
+    packages += homework.settings.extra_packages
+    values = {"solved": solved, "packages": packages}
     experiments = [
         name
         for name in describe_experiments(homework.folder)
@@ -62,8 +69,10 @@ def _release_files(homework: Homework, solved: bool) -> Files:
     ]
     return {
         f"{homework.name}.ipynb": notebook(homework, experiments).encode(),
+        "requirements.txt": render_requirements(pins, _PINS_HEADING).encode(),
         **under(homework.name, own),
         **coursekit_files(),
+        f"coursekit/{RULES.name}": import_rules(homework).encode(),
         **{
             name: render(template, homework, **values).encode()
             for name, template in _TOP_FILES.items()

@@ -60,9 +60,10 @@ def test_its_own_tests_pass_and_its_documents_build(released, tmp_path):
 
 
 def test_it_has_the_courses_pins_and_its_links_work(released):
-    _, *pins, itself = (released / "requirements.txt").read_text().splitlines()
+    tested = (released / "requirements.txt").read_text().partition("\n\n")[2]
+    _, *pins, itself = tested.splitlines()
     assert set(pins) <= set((ROOT / "constraints.txt").read_text().splitlines())
-    assert itself == "-e ." and any(pin.startswith("torch==") for pin in pins)
+    assert itself == "-e ." and any(pin.startswith("torch") for pin in pins)
     assert (released / ".github/workflows/tests.yml").is_file()
     assert (released / "coursekit/data/labelled.py").is_file()
     for page in released.rglob("*.md"):
