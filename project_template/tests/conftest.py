@@ -5,6 +5,8 @@ import itertools
 import os
 from pathlib import Path
 
+import coursekit  # noqa: F401  It stops a Python that is too old, with a clear line.
+
 os.environ["HF_HUB_OFFLINE"] = "1"  # It is read on import.
 
 import pytest
