@@ -10,6 +10,7 @@ import torch
 
 from coursekit.examples import closeness_checked
 from coursekit.hints import find_hints
+from coursekit.imports import refuse_other_packages
 from coursekit.parts import read_topics
 from coursekit.symptoms import symptom
 
@@ -20,6 +21,7 @@ _FAILED = pytest.StashKey[dict[Path, list[str]]]()
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "part(name): the part that a test checks")
     config.stash[_FAILED] = {}
+    refuse_other_packages()
     gc.freeze()  # Or each collection of garbage would look through all of torch.
 
 

@@ -14,7 +14,7 @@ from multiprocessing.reduction import recv_handle
 def main() -> None:
     gc.disable()  # Starting up makes little garbage, and collecting it is slow.
     # A worker cannot read this package, so all that it needs is imported now.
-    from autograder.grading.inside import loader, warm_up  # noqa: F401
+    from autograder.grading.inside import libraries, loader, warm_up  # noqa: F401
     from autograder.sandbox import self_check, server  # noqa: F401
 
     first = Connection(int(sys.argv[1]))

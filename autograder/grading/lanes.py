@@ -24,6 +24,7 @@ from autograder.errors import (
 )
 from autograder.grading.bench import Bench
 from autograder.grading.inside import loader
+from autograder.grading.inside.libraries import hide_others
 from autograder.grading.judge import Judge
 from autograder.grading.plugin import Suite
 from autograder.grading.pool import Job, Request
@@ -51,11 +52,12 @@ def serve(lanes: list[Lane]) -> None:
     """Take the job from the first line, and grade until every line is closed."""
     first = lanes[0]
     try:
-        job, scratch = first.line.recv()
+        job, scratch, libraries = first.line.recv()
         secrets = _secrets(job)
         rules = _policy(job, scratch, secrets)
         for lane in lanes:
             lane.server.configure(rules)
+            lane.server.preload(partial(hide_others, libraries))
         suite = Suite(job.homework)
         suite.open(partial(_fork_judges, job, suite, lanes, secrets))
     except Exception as error:

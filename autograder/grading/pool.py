@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from autograder.course.homework import Homework
+from autograder.course.packages import allowed_packages
 from autograder.errors import NotGraded, SandboxFailure
 from autograder.grading.grades import Grade
+from autograder.grading.inside.libraries import Libraries
 from autograder.grading.launch import claim_host
 from autograder.sandbox import scratch
 
@@ -89,13 +91,16 @@ def _receive(line: Connection) -> Any:
 
 @contextmanager
 def _host(job: Job, lanes: int) -> Iterator[list[Connection]]:
+    allowed = allowed_packages(job.homework.settings, job.homework.layout)
+    blocked = frozenset(job.homework.settings.blocked_packages)
+    libraries = Libraries(allowed.modules, frozenset(allowed.versions), blocked)
     host = claim_host()
     folder = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     try:
         folder.chmod(0o711)  # A worker can get to its own folder, and list no other.
         with suppress(ConnectionError):  # A dead host shows when it is read.
             host.open_lanes(lanes)
-            host.lines[0].send((job, folder))
+            host.lines[0].send((job, folder, libraries))
         yield host.lines
     except BaseException:
         host.stop()

@@ -29,7 +29,6 @@ class Programs:
                 for name, topic in homework.topics.items()
             },
             blocked_functions=tuple(sorted(blocked_functions)),
-            blocked_packages=homework.settings.blocked_packages,
         )
 
     def of_submission(self, modules: dict[str, bytes]) -> Program:

@@ -89,8 +89,6 @@ class _Importer(MetaPathFinder, Loader):
                 )
         elif name in self._names and not self._is_a_library(top):
             return ModuleSpec(name, self)
-        elif top in self._given.blocked_packages:
-            raise ModuleNotFoundError(f"{top} is not allowed in this course", name=top)
         return None
 
     def _is_a_library(self, name: str) -> bool:

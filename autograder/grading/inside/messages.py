@@ -15,7 +15,6 @@ class Given:
     parts: tuple[str, ...]
     skeletons: dict[str, bytes]  # By topic, compiled.
     blocked_functions: tuple[str, ...]
-    blocked_packages: tuple[str, ...]
 
 
 @dataclass(frozen=True)
