@@ -38,7 +38,6 @@ $(VENV)/installed-bench: $(VENV)/installed-dev
 	@touch $@
 
 grade: setup
-	rm -rf build/sample
 	$(BIN)/autograder demo --out build/sample
 
 test: lint

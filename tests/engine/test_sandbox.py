@@ -53,7 +53,7 @@ def forbidden_acts(folder):
         "signal": "os.kill(os.getppid(), 0)",
         "limits": "resource.prlimit(os.getppid(), resource.RLIMIT_CORE, (0, 0))",
         "session": "os.setsid()",
-        "memfd": "os.memfd_create('x')",
+        **({"memfd": "os.memfd_create('x')"} if hasattr(os, "memfd_create") else {}),
         "proc": "open('/proc/self/environ')",
         "list-proc": "os.listdir('/proc')",
         "passwd": "open('/etc/passwd')",
