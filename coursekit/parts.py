@@ -1,4 +1,4 @@
-"""Which parts a homework has, and which of them are still undone."""
+"""Which parts a homework has, what they may not call, and which are still undone."""
 
 import ast
 import json
@@ -7,6 +7,7 @@ from importlib.util import decode_source
 from pathlib import Path
 
 LIST_OF_PARTS = "parts.json"
+LIST_OF_BANS = "tests/bans.json"
 NOT_STARTED = "not started"
 
 
@@ -19,9 +20,27 @@ class Topic:
     parts: list[str]
 
 
+@dataclass(frozen=True, order=True)
+class Ban:
+    """A built-in that a part may not call, except through a part in `allowed_in`."""
+
+    function: str
+    allowed_in: tuple[str, ...] = ()
+
+
 def read_topics(homework: Path) -> list[Topic]:
     text = (homework / LIST_OF_PARTS).read_text(encoding="utf-8")
     return [Topic(**entry) for entry in json.loads(text)]
+
+
+def read_bans(homework: Path) -> dict[str, list[Ban]]:
+    """Map each part that has bans to them."""
+    file = homework / LIST_OF_BANS
+    table = json.loads(file.read_bytes()) if file.exists() else {}
+    return {
+        part: [Ban(function, tuple(parts)) for function, parts in bans.items()]
+        for part, bans in table.items()
+    }
 
 
 def hints_file(topic: str) -> str:

@@ -12,6 +12,8 @@ from coursekit.examples import closeness_checked
 from coursekit.hints import find_hints
 from coursekit.parts import read_topics
 from coursekit.symptoms import symptom
+from coursekit.testing_bans import *  # noqa: F403
+from coursekit.testing_bans import in_inner_runs
 
 # For each homework's folder, the parts that were started and failed.
 _FAILED = pytest.StashKey[dict[Path, list[str]]]()
@@ -88,7 +90,9 @@ def pytest_terminal_summary(
 ) -> None:
     if exitstatus == pytest.ExitCode.TESTS_FAILED:
         for homework, failed in terminalreporter.config.stash[_FAILED].items():
-            for part, hint in find_hints(homework, failed).items():
+            with in_inner_runs():
+                hints = find_hints(homework, failed)
+            for part, hint in hints.items():
                 terminalreporter.write_sep("-", f"Hint for {part}", yellow=True)
                 terminalreporter.write_line(textwrap.fill(_capitalised(hint), 80))
     if terminalreporter.stats.get("skipped"):

@@ -11,12 +11,14 @@ import numpy as np
 import pytest
 from _pytest.runner import runtestprotocol
 
+from autograder.course.bans import bans_of
 from autograder.course.homework import Homework
 from autograder.errors import AutograderError, CourseError
 from autograder.grading.cases import Case, make_cases
 from autograder.grading.exchanges import Exchange
-from autograder.grading.inside import blocks
 from autograder.grading.trial import Trial
+from coursekit import bans
+from coursekit.parts import Ban
 
 _UNUSED_PLUGINS = """
     cacheprovider capture doctest faulthandler junitxml logging pastebin stepwise
@@ -73,7 +75,7 @@ class Suite(Fixtures):
 
     def __init__(self, homework: Homework) -> None:
         self.cases: dict[str, list[Case]] = {part: [] for part in homework.parts}
-        self.blocked: dict[str, tuple[str, ...]] = {}
+        self.blocked: dict[str, tuple[Ban, ...]] = dict.fromkeys(homework.parts, ())
         self._homework = homework
         self._failure: BaseException | None = None
 
@@ -152,13 +154,10 @@ class Suite(Fixtures):
     def _index(self, items: list[pytest.Function]) -> None:
         for case in make_cases(items):
             self.cases[case.part].append(case)
-            blocked = getattr(case.item.module, "BLOCKED", {})
-            if unknown := blocked.keys() - self.cases.keys():
-                raise CourseError(f"BLOCKED names {min(unknown)}, which is not a part.")
-            self.blocked[case.part] = tuple(blocked.get(case.part, ()))
-        for name in {name for names in self.blocked.values() for name in names}:
+        self.blocked |= bans_of(self._homework)
+        for name in {ban.function for each in self.blocked.values() for ban in each}:
             try:
-                blocks.find(name)
+                bans.find(name)
             except (ImportError, AttributeError, ValueError) as error:
                 raise CourseError(
                     f"BLOCKED names {name}, which is not there."

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from autograder.course.bans import bans_as_json
 from autograder.course.homework import Homework
 from autograder.publish.handout import refreshed
 from autograder.publish.hint_tables import hint_tables
@@ -21,6 +22,7 @@ def generated_files(homework: Homework) -> dict[str, str]:
         **{f"{name}.py": topic.skeleton for name, topic in homework.all_topics.items()},
         **hint_tables(homework),
         parts.LIST_OF_PARTS: json.dumps(listed, indent=2) + "\n",
+        parts.LIST_OF_BANS: bans_as_json(homework),
         "README.md": refreshed(handout, homework),
     }
 

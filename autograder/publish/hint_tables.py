@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import coursekit
+from autograder.course.bans import bans_as_json, blocked_in
 from autograder.course.homework import Homework, Topic
 from autograder.course.mistakes import Mistake, load_mistakes
 from autograder.errors import CourseError
-from coursekit.parts import hints_file
+from coursekit.parts import LIST_OF_BANS, hints_file
 
 
 def hint_tables(homework: Homework) -> dict[str, str]:
@@ -52,6 +53,7 @@ def public_failures(
         folder = Path(scratch).resolve() / homework.name
         shutil.copytree(homework.folder / "tests", folder / "tests")
         (folder / "__init__.py").touch()
+        (folder / LIST_OF_BANS).write_text(bans_as_json(homework), encoding="utf-8")
         for name, topic in homework.all_topics.items():
             (folder / f"{name}.py").write_text(topic.reference, encoding="utf-8")
         run = subprocess.run(
@@ -74,6 +76,7 @@ def _digest(homework: Homework, topic: Topic, mistakes: list[Mistake]) -> str:
     ]
     texts = [file.read_text(encoding="utf-8") for file in files if file.exists()]
     texts += [each.reference for each in _with_what_it_imports(topic, homework)]
+    texts += map(repr, blocked_in(homework, topic).items())
     return hashlib.sha256(repr([sorted(texts), mistakes]).encode()).hexdigest()[:16]
 
 

@@ -14,6 +14,7 @@ from types import CodeType
 from typing import Any
 
 from coursekit.examples import Examples, Failures
+from coursekit.testing_bans import in_inner_runs
 
 _SECONDS_FOR_A_TEST = 1
 _MOST_BYTES = 2 * 2**30
@@ -40,7 +41,8 @@ def main(homework: Path) -> None:
         finally:
             function.__code__ = right
 
-    examples.open(lambda: results.extend(failures(*edit) for edit in edits))
+    with in_inner_runs():
+        examples.open(lambda: results.extend(failures(*edit) for edit in edits))
     if len(results) != len(edits):
         sys.exit("pytest stopped early.")
     json.dump(results, sys.stdout)
