@@ -17,6 +17,7 @@ from autograder.grading.runner import Answer, Runner
 from autograder.grading.trial import Ask, Seed
 from autograder.sandbox.server import ForkServer
 from autograder.sandbox.worker import Budget, Loss
+from coursekit.parts import Ban
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Bench:
         """Run `cases`, all of one part. Using up the budget fails those that remain."""
         known = dict(answers or {})
 
-        def ask(blocked: tuple[str, ...], probe: Probe) -> Answer:
+        def ask(blocked: tuple[Ban, ...], probe: Probe) -> Answer:
             if probe not in known:
                 likely = {probe: self.reference.answers.get(probe)}
                 known.update(runner.run_all(likely, blocked, budget))

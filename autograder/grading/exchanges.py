@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from autograder.grading.comparison import Tolerance, difference
-from autograder.grading.inside.blocks import NotAllowed
 from autograder.grading.inside.messages import Raised
 from autograder.grading.probes import Probe
 from autograder.grading.runner import Answer, what_it_did
 from autograder.sandbox.plain import NotPlain
 from autograder.sandbox.worker import Loss
+from coursekit.bans import NotAllowed
 
 _ADVICE = {
     Loss.TIME: " Look for a loop that never ends, or code that waits.",

@@ -11,6 +11,7 @@ from autograder.grading.inside.loader import GIVEN
 from autograder.grading.inside.messages import Given, Program
 from autograder.grading.inside.probing import REACHED
 from autograder.grading.inside.statements import compile_module
+from coursekit.parts import Ban
 from coursekit.splice import splice, text_of
 
 _IMPORT_IN_A_BLOCK = re.compile(
@@ -19,7 +20,7 @@ _IMPORT_IN_A_BLOCK = re.compile(
 
 
 class Programs:
-    def __init__(self, homework: Homework, blocked_functions: Iterable[str]) -> None:
+    def __init__(self, homework: Homework, blocked_functions: Iterable[Ban]) -> None:
         self._homework = homework
         self.given = Given(
             package=homework.name,

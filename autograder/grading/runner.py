@@ -17,6 +17,7 @@ from autograder.grading.probes import Probe
 from autograder.sandbox.plain import NotPlain, restore
 from autograder.sandbox.server import ForkServer
 from autograder.sandbox.worker import Budget, Loss, Worker, WorkerLost
+from coursekit.parts import Ban
 
 _MOST_STATEMENTS = 50_000
 _MOST_FATAL_STATEMENTS = 20
@@ -119,13 +120,13 @@ class Runner:
         self.close()
         raise CannotLoad("The code outside its parts keeps stopping Python.")
 
-    def run(self, probe: Probe, blocked: Collection[str], budget: Budget) -> Answer:
+    def run(self, probe: Probe, blocked: Collection[Ban], budget: Budget) -> Answer:
         return self.run_all({probe: None}, blocked, budget)[probe]
 
     def run_all(
         self,
         likely: Mapping[Probe, Answer | None],
-        blocked: Collection[str],
+        blocked: Collection[Ban],
         budget: Budget,
     ) -> dict[Probe, Answer]:
         """Answer each probe: with its `likely` answer itself, where that is the same.

@@ -15,12 +15,13 @@ from pathlib import Path
 from typing import Any
 
 from autograder.grading.exchanges import Exchange
-from autograder.grading.inside import blocks
 from autograder.grading.inside.probing import run_probe
 from autograder.grading.inside.warm_up import use_plain_kernels
 from autograder.grading.probes import Probe
 from autograder.grading.runner import Answer
 from autograder.grading.trial import Trial
+from coursekit import bans
+from coursekit.parts import Ban
 
 PACKAGE = "work"  # What a submission is imported as.
 FILE = "checks.pickle"
@@ -33,7 +34,7 @@ class Check:
     function: Callable[..., None]
     parameters: dict[str, Any]
     key: str  # What its inputs are drawn from.
-    blocked: tuple[str, ...]
+    blocked: tuple[Ban, ...]
     rehearsed: tuple[Exchange, ...]  # The reference's run.
 
 
@@ -60,7 +61,7 @@ def run_check(number: int) -> None:
 def _load() -> list[Check]:
     checks: list[Check] = pickle.loads(Path(FILE).read_bytes())
     use_plain_kernels()
-    blocks.install({name for check in checks for name in check.blocked})
+    bans.install(ban for check in checks for ban in check.blocked)
     for topic in dict.fromkeys(check.part.partition(".")[0] for check in checks):
         importlib.import_module(f"{PACKAGE}.{topic}")
     return checks

@@ -11,12 +11,12 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from autograder.grading.inside import blocks
 from autograder.grading.inside.execution import Execution
 from autograder.grading.inside.messages import Given, Loaded, Program
 from autograder.grading.inside.output import Output
 from autograder.grading.inside.stand_ins import StandIns
 from autograder.grading.inside.statements import Module
+from coursekit import bans
 
 GIVEN = "_given"  # The package that the skeletons are loaded as.
 
@@ -25,7 +25,7 @@ def preload(given: Given) -> None:
     """Run in the fork server: do all that is the same for every submission."""
     warnings.simplefilter("ignore")
     pdb.set_trace = lambda *_, **__: None  # Like breakpoint(), it costs nothing.
-    blocks.install(given.blocked_functions)
+    bans.install(given.blocked_functions)
     sys.meta_path.insert(0, _Importer(given))
     with suppress(Exception):  # A broken skeleton shows when the reference is loaded.
         for topic in given.skeletons:

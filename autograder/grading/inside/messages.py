@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from msgspec import Raw, Struct
 
+from coursekit.parts import Ban
+
 READING = -1  # In place of a statement's number, while its file is being compiled.
 
 
@@ -14,7 +16,7 @@ class Given:
     package: str
     parts: tuple[str, ...]
     skeletons: dict[str, bytes]  # By topic, compiled.
-    blocked_functions: tuple[str, ...]
+    blocked_functions: tuple[Ban, ...]
     blocked_packages: tuple[str, ...]
 
 

@@ -12,11 +12,12 @@ import msgspec
 import numpy as np
 import torch
 
-from autograder.grading.inside import blocks
 from autograder.grading.inside.messages import Raised, Reply
 from autograder.grading.inside.output import Output, describe, sendable
 from autograder.grading.inside.snapshots import snapshot
 from autograder.sandbox.plain import flatten
+from coursekit import bans
+from coursekit.parts import Ban
 
 # The loader puts `reached` in each module by this name, for the reference to add to.
 REACHED = "__reached__"
@@ -27,13 +28,13 @@ _encode = msgspec.msgpack.encode
 
 
 def run_probes(
-    package: str, probes: list[tuple[bytes, int]], blocked: Collection[str]
+    package: str, probes: list[tuple[bytes, int]], blocked: Collection[Ban]
 ) -> list[Reply]:
     return [run_probe(package, *probe, blocked) for probe in probes]
 
 
 def run_probe(
-    package: str, pickled: bytes, seed: int, blocked: Collection[str]
+    package: str, pickled: bytes, seed: int, blocked: Collection[Ban]
 ) -> Reply:
     output = Output()
     output.take_over()
@@ -44,8 +45,8 @@ def run_probe(
         probe = pickle.loads(pickled)
         inputs = inputs_of(probe)
         before = {name: snapshot(value) for name, value in inputs.items()}
-        blocks.active = blocked
-        reply.value = msgspec.Raw(_encode(flatten(probe(sys.modules[package]))))
+        with bans.enforced(blocked):
+            reply.value = msgspec.Raw(_encode(flatten(probe(sys.modules[package]))))
         reply.changed = [
             name for name in inputs if snapshot(inputs[name]) != before[name]
         ]
