@@ -53,7 +53,9 @@ def scaled_dot_product_attention(
     before the softmax, set its score to −inf or to a large negative number such as
     −1e9. A query that may attend to no key at all gets an output of zeros, not NaN.
 
-    Do not call `torch.nn.functional.scaled_dot_product_attention`.
+    Do not call `torch.nn.functional.scaled_dot_product_attention`,
+    `torch.nn.attention.flex_attention.flex_attention`, `torch.nn.MultiheadAttention` or
+    its functional form, `torch.nn.functional.multi_head_attention_forward`.
 
     >>> query, key = torch.zeros(3, 4), torch.ones(2, 4)  # All the scores are equal.
     >>> value = torch.tensor([[10.0], [20.0]])
@@ -61,7 +63,7 @@ def scaled_dot_product_attention(
     >>> scaled_dot_product_attention(query, key, value, mask).flatten()
     tensor([15., 10.,  0.])
     """
-    # TODO: about 6 lines
+    # TODO: about 7 lines
     raise NotImplementedError("attention.scaled_dot_product_attention")
 
 
@@ -94,9 +96,10 @@ class MultiHeadAttention(nn.Module):
            `mask`, of shape (queries, keys), (batch, 1, keys) or (batch, queries, keys).
         4. Join the heads in order, apply `to_output`, and last of all `dropout`.
 
-        Do not call `torch.nn.MultiheadAttention`, its functional form
-        `torch.nn.functional.multi_head_attention_forward`, or
-        `torch.nn.functional.scaled_dot_product_attention`.
+        Do not call `torch.nn.functional.scaled_dot_product_attention`,
+        `torch.nn.attention.flex_attention.flex_attention`,
+        `torch.nn.MultiheadAttention` or its functional form,
+        `torch.nn.functional.multi_head_attention_forward`.
 
         >>> layer = MultiHeadAttention(width=6, heads=2)
         >>> layer(torch.ones(1, 4, 6), memory=torch.ones(1, 9, 6)).shape

@@ -55,7 +55,9 @@ def scaled_dot_product_attention(
     before the softmax, set its score to −inf or to a large negative number such as
     −1e9. A query that may attend to no key at all gets an output of zeros, not NaN.
 
-    Do not call `torch.nn.functional.scaled_dot_product_attention`.
+    Do not call `torch.nn.functional.scaled_dot_product_attention`,
+    `torch.nn.attention.flex_attention.flex_attention`, `torch.nn.MultiheadAttention` or
+    its functional form, `torch.nn.functional.multi_head_attention_forward`.
 
     >>> query, key = torch.zeros(3, 4), torch.ones(2, 4)  # All the scores are equal.
     >>> value = torch.tensor([[10.0], [20.0]])
@@ -63,13 +65,15 @@ def scaled_dot_product_attention(
     >>> scaled_dot_product_attention(query, key, value, mask).flatten()
     tensor([15., 10.,  0.])
     """
-    # BEGIN SOLUTION: about 6 lines
+    # BEGIN SOLUTION: about 7 lines
     scores = (query / math.sqrt(query.shape[-1])) @ key.transpose(-2, -1)
     if mask is None:
         return scores.softmax(dim=-1) @ value
-    scores += torch.where(mask, 0.0, -1e9)  # In place, since the scores are large.
+    # A row with nothing but −inf has no softmax, so it is left as it is until the end.
+    blind = ~mask.any(dim=-1, keepdim=True)
+    scores += torch.where(mask | blind, 0.0, -math.inf)  # In place: they are large.
     attended = scores.softmax(dim=-1) @ value
-    return attended * mask.any(dim=-1, keepdim=True)
+    return attended * ~blind
     # END SOLUTION
 
 
@@ -102,9 +106,10 @@ class MultiHeadAttention(nn.Module):
            `mask`, of shape (queries, keys), (batch, 1, keys) or (batch, queries, keys).
         4. Join the heads in order, apply `to_output`, and last of all `dropout`.
 
-        Do not call `torch.nn.MultiheadAttention`, its functional form
-        `torch.nn.functional.multi_head_attention_forward`, or
-        `torch.nn.functional.scaled_dot_product_attention`.
+        Do not call `torch.nn.functional.scaled_dot_product_attention`,
+        `torch.nn.attention.flex_attention.flex_attention`,
+        `torch.nn.MultiheadAttention` or its functional form,
+        `torch.nn.functional.multi_head_attention_forward`.
 
         >>> layer = MultiHeadAttention(width=6, heads=2)
         >>> layer(torch.ones(1, 4, 6), memory=torch.ones(1, 9, 6)).shape

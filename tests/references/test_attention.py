@@ -127,3 +127,16 @@ def test_padding_changes_nothing(ids):
 def test_heads_that_do_not_divide_the_width_get_a_clear_error(heads):
     with pytest.raises(ValueError, match=f"12 cannot be split into {heads} heads"):
         attention.MultiHeadAttention(WIDTH, heads)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32])
+def test_a_query_that_sees_nothing_gets_zeros_in_any_precision(dtype):
+    # Every score is far below 0, where adding the lowest finite number would overflow.
+    query, key = torch.full((3, 4), -8.0), 8 + torch.rand(2, 4) / 16
+    inputs = [x.to(dtype).requires_grad_() for x in (query, key, torch.randn(2, 5))]
+    mask = torch.tensor([[True, True], [False, True], [False, False]])
+    output = attention.scaled_dot_product_attention(*inputs, mask)
+    assert output.dtype == dtype and not output[2].any()
+    assert output[1].equal(inputs[2][1])
+    gradients = torch.autograd.grad(output.sum(), inputs)
+    assert all(each.isfinite().all() for each in (output, *gradients))

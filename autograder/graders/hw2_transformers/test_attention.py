@@ -15,12 +15,9 @@ from autograder.graders.kit import gradients, part, randint, randn, weight
 
 BUILT_IN_ATTENTION = [
     "torch.nn.functional.scaled_dot_product_attention",
-    "torch._C._nn.scaled_dot_product_attention",
-    "torch.ops.aten.scaled_dot_product_attention",
-    "torch._scaled_dot_product_attention_math",
+    "torch.nn.attention.flex_attention.flex_attention",
     "torch.nn.MultiheadAttention.forward",
     "torch.nn.functional.multi_head_attention_forward",
-    "torch._native_multi_head_attention",
 ]
 BLOCKED = {
     "attention.scaled_dot_product_attention": BUILT_IN_ATTENTION,

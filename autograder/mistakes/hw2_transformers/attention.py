@@ -62,7 +62,7 @@ MISTAKES = [
         "attention.scaled_dot_product_attention",
         "mask_after_softmax",
         {
-            "-1e9": "0.0",
+            "-math.inf": "0.0",
             "= scores.softmax(dim=-1)": "= (scores.softmax(dim=-1) * mask)",
         },
         "your result is what comes out when the mask is applied after the softmax. "
@@ -71,14 +71,14 @@ MISTAKES = [
     Mistake(
         "attention.scaled_dot_product_attention",
         "nan_when_all_hidden",
-        {"-1e9": "-math.inf"},
+        {"mask | blind": "mask"},
         "a query that may attend to no key gets NaN. "
         "What is the softmax of a row in which every score is −inf?",
     ),
     Mistake(
         "attention.scaled_dot_product_attention",
         "mean_when_all_hidden",
-        {" * mask.any(dim=-1, keepdim=True)": ""},
+        {"mask | blind, 0.0, -math.inf": "mask, 0.0, -1e9", " * ~blind": ""},
         "a query that may attend to no key gets the mean of all the values. "
         "What is the softmax of a row of equal scores, however low?",
     ),
@@ -113,17 +113,17 @@ MISTAKES = [
     Mistake(
         "attention.scaled_dot_product_attention",
         "true_means_hidden",
-        {"torch.where(mask,": "torch.where(~mask,", "mask.any(": "(~mask).any("},
+        {"torch.where(mask": "torch.where(~mask", "mask.any(": "(~mask).any("},
         "you hide the keys where the mask is True. What does True mean in this module?",
     ),
     Mistake(
         "attention.scaled_dot_product_attention",
         "mask_has_no_effect",
         {
-            "scores += torch.where(mask, 0.0, -1e9)": (
+            "scores += torch.where(mask | blind, 0.0, -math.inf)": (
                 "scores.masked_fill(~mask, -1e9)"
             ),
-            " * mask.any(dim=-1, keepdim=True)": "",
+            " * ~blind": "",
         },
         "your result is the same with a mask as without. Does your masking step change "
         "the scores, or make a new tensor that nothing uses?",
@@ -131,7 +131,10 @@ MISTAKES = [
     Mistake(
         "attention.scaled_dot_product_attention",
         "hidden_scores_are_zero",
-        {"+= torch.where(mask, 0.0, -1e9)": "= scores.masked_fill(~mask, 1e-9)"},
+        {
+            "+= torch.where": "= scores.masked_fill",
+            "mask | blind, 0.0, -math.inf": "~mask, 1e-9",
+        },
         "your hidden keys get a score of 0, or very nearly. What weight does the "
         "softmax give to such a score?",
     ),
