@@ -38,8 +38,10 @@ def logit_gradients(
     rows. The result must stay right for logits from −500 to 500. Leave `logits`
     unchanged.
 
-    Derive it by hand. Do not call `torch.autograd.backward` or `torch.autograd.grad`,
-    nor what is built on them, such as a tensor's `backward` method.
+    Derive it by hand, with no automatic differentiation. Do not call
+    `torch.autograd.backward`, `torch.autograd.grad` or
+    `torch.autograd.forward_ad.make_dual`, nor what is built on them, such as a tensor's
+    `backward` method, `torch.func.grad` and `torch.func.jacfwd`.
 
     >>> logit_gradients(torch.zeros(2, 4), torch.tensor([0, 2])).tolist()
     [[-0.375, 0.125, 0.125, 0.125], [0.125, 0.125, -0.375, 0.125]]
@@ -94,8 +96,10 @@ class FeedforwardModel(nn.Module):
         occurs several times gets the sum of its gradients, and an absent one gets
         zeros. Work out again whatever you need from the forward pass.
 
-        Derive them by hand. Do not call `torch.autograd.backward` or
-        `torch.autograd.grad`, nor what is built on them.
+        Derive them by hand, with no automatic differentiation. Do not call
+        `torch.autograd.backward`, `torch.autograd.grad` or
+        `torch.autograd.forward_ad.make_dual`, nor what is built on them, such as a
+        tensor's `backward` method, `torch.func.grad` and `torch.func.jacfwd`.
 
         >>> model = FeedforwardModel(words=7, size=2, width=3, hidden_width=4)
         >>> found = model.parameter_gradients(torch.tensor([[0, 6]]), torch.ones(1, 7))

@@ -31,8 +31,9 @@ class RNNCell(nn.Module):
 
         `from_input` holds W and b, and `from_hidden` holds U.
 
-        Do not call `torch.nn.RNN`, `torch.nn.RNNCell` or what they are built on:
-        `torch.rnn_tanh` and `torch.rnn_tanh_cell`.
+        Do not call `torch.nn.RNN`, `torch.nn.RNNCell`, `torch.nn.LSTM`,
+        `torch.nn.LSTMCell` or what they are built on: `torch.rnn_tanh`,
+        `torch.rnn_tanh_cell`, `torch.lstm` and `torch.lstm_cell`.
 
         >>> cell = RNNCell(input_width=3, width=4)
         >>> state = cell(torch.ones(2, 3), (torch.zeros(2, 4),))
@@ -68,8 +69,9 @@ class LSTMCell(nn.Module):
             c′ = σ(f) · c + σ(i) · tanh(g)
             h′ = σ(o) · tanh(c′)
 
-        Do not call `torch.nn.LSTM`, `torch.nn.LSTMCell` or what they are built on:
-        `torch.lstm` and `torch.lstm_cell`.
+        Do not call `torch.nn.RNN`, `torch.nn.RNNCell`, `torch.nn.LSTM`,
+        `torch.nn.LSTMCell` or what they are built on: `torch.rnn_tanh`,
+        `torch.rnn_tanh_cell`, `torch.lstm` and `torch.lstm_cell`.
 
         >>> cell = LSTMCell(input_width=1, width=1)
         >>> cell.from_input.bias.data = torch.tensor([-99.0, 99, 1, 0])  # i, f, g, o

@@ -105,8 +105,10 @@ def sgns_gradients(
     grows. A slot where `mask` is False gets zeros. The gradients must stay right for
     dot products from −500 to 500.
 
-    Derive them by hand. Do not call `torch.autograd.backward` or `torch.autograd.grad`,
-    nor what is built on them, such as a tensor's `backward` method.
+    Derive them by hand, with no automatic differentiation. Do not call
+    `torch.autograd.backward`, `torch.autograd.grad` or
+    `torch.autograd.forward_ad.make_dual`, nor what is built on them, such as a tensor's
+    `backward` method, `torch.func.grad` and `torch.func.jacfwd`.
 
     >>> center, negative = torch.tensor([[2.0, -2]]), torch.tensor([[[4.0, 4]]])
     >>> context, mask = torch.ones(1, 2, 2), torch.tensor([[True, True]])

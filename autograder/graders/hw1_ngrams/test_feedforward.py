@@ -6,7 +6,11 @@ import torch
 
 from autograder.graders.kit import gradients, part, randint, randn, weight
 
-AUTOGRAD = ["torch.autograd.backward", "torch.autograd.grad"]
+AUTOGRAD = [
+    "torch.autograd.backward",
+    "torch.autograd.grad",
+    "torch.autograd.forward_ad.make_dual",
+]
 BLOCKED = {
     "feedforward.logit_gradients": AUTOGRAD,
     "feedforward.FeedforwardModel.parameter_gradients": AUTOGRAD,

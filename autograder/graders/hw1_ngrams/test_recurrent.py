@@ -19,8 +19,6 @@ BUILT_IN_CELLS = [
     "torch.nn.LSTMCell.forward",
     "torch.rnn_tanh_cell",
     "torch.lstm_cell",
-    "torch._VF.rnn_tanh_cell",
-    "torch._VF.lstm_cell",
 ]
 BLOCKED = {
     "recurrent.RNNCell.forward": BUILT_IN_CELLS,
@@ -28,7 +26,6 @@ BLOCKED = {
     "recurrent.unroll": BUILT_IN_NETWORKS,
     "recurrent.clip_gradients": [
         "torch.nn.utils.clip_grad_norm_",
-        "torch.nn.utils.clip_grad.clip_grad_norm_",
         "torch.nn.utils.clip_grads_with_norm_",
     ],
 }

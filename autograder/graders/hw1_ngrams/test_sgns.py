@@ -6,7 +6,12 @@ import torch
 
 from autograder.graders.kit import gradients, part, randint, randn, weight
 
-BLOCKED = {"sgns.sgns_gradients": ["torch.autograd.backward", "torch.autograd.grad"]}
+AUTOGRAD = [
+    "torch.autograd.backward",
+    "torch.autograd.grad",
+    "torch.autograd.forward_ad.make_dual",
+]
+BLOCKED = {"sgns.sgns_gradients": AUTOGRAD}
 PAD = -1
 WORDS, WIDTH = 31, 7
 
