@@ -9,6 +9,7 @@ from typing import Any
 from autograder.audit import requests
 from autograder.audit.findings import Check, Findings
 from autograder.audit.mutants import Mutant, mutants_of, read_rulings
+from autograder.audit.trivial import returning, trivial_answers
 from autograder.course.homework import Homework
 from autograder.course.mistakes import Mistake, load_mistakes
 from autograder.course.points import FULL_MARKS
@@ -51,6 +52,7 @@ class Checks:
         for part in parts:
             self._add_undone(part)
             self._add_mutants(part)
+        self._add_trivial_answers()
 
     def finish(self) -> None:
         """Make the checks that need every reply."""
@@ -105,6 +107,26 @@ class Checks:
         ):
             edited = {topic.name: source}
             self._add_grading(f"{part}, {name}", edited, [part], partial(check, name))
+
+    def _add_trivial_answers(self) -> None:
+        """Try each alone, as a second chance would, and then in all parts at once."""
+        by_kind: dict[str, dict[str, str]] = defaultdict(dict)
+        for part in self._parts:
+            for kind, result in trivial_answers(self._homework, part).items():
+                by_kind[kind][part] = result
+                self._add_trivial(f"return {result}", {part: result}, alone=True)
+        for kind, results in by_kind.items():
+            self._add_trivial(f"every part returning {kind}", results, alone=False)
+
+    def _add_trivial(self, name: str, results: dict[str, str], alone: bool) -> None:
+        def check(paying: dict[str, list[str]]) -> None:
+            for part, tests in paying.items():
+                miss = f"{name} passes {', '.join(tests)}"
+                self.findings.count(Check.TRIVIAL, part, not tests, miss)
+
+        edited = returning(self._homework, results)
+        request = partial(requests.tests_that_pay, edited, list(results), alone)
+        self.steps.append(Step(name, request, check))
 
     def _add_mistake(self, mistake: Mistake) -> None:
         part, name = mistake.part, mistake.name

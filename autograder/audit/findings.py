@@ -9,6 +9,7 @@ class Check(Enum):
     """A column of the table: its heading, what it counts, and the share that must."""
 
     UNDONE = "undone", "undone or empty parts earn nothing and cost only themselves", 1
+    TRIVIAL = "trivial", "answers that take no work earn nothing", 1
     RIGHT = "right", "right answers to a part pass, the reference among them", 1
     CAUGHT = "caught", "catalogued mistakes lose points on their own part alone", 1
     NAMED = "named", "catalogued mistakes are named", 0.9

@@ -54,6 +54,24 @@ def try_edit(part: str, source: str, judge: Judge) -> Rejections:
     return Rejections([case.name for case in cases], for_a_value, not run.passed)
 
 
+def tests_that_pay(
+    edited: dict[str, str], parts: list[str], alone: bool, judge: Judge
+) -> dict[str, list[str]]:
+    """Name each part's tests that give any credit, with no second chance."""
+    bench, paying = judge.bench, {}
+    if alone and not any(bench.prerequisites[part] for part in parts):
+        return {}  # Its tests reach no other part, so editing all at once shows it.
+    program, clock = bench.programs.of_reference(edited), bench.new_clock()
+    with Runner(bench.server, program, clock) as runner:
+        for part in parts:
+            budget = bench.new_clock().for_quick_try()
+            run = bench.run(runner, bench.suite.cases[part], Seed.SCORED, budget)
+            paying[part] = [
+                case.name for case, each in run.verdicts.items() if each.credit
+            ]
+    return paying
+
+
 def failures_by_seed(
     edited: dict[str, str], parts: list[str], seeds: int, judge: Judge
 ) -> list[set[tuple[str, str]]]:

@@ -63,6 +63,9 @@ def findings(tmp_path_factory):
     ("check", "miss"),
     [
         (Check.UNDONE, f"{NORMALIZE}: empty, it passes"),
+        (Check.TRIVIAL, f"{NORMALIZE}: return x passes test_idle"),
+        (Check.TRIVIAL, f"{NORMALIZE}: return torch.zeros_like(x) passes test_idle"),
+        (Check.TRIVIAL, f"{NORMALIZE}: every part returning argument 1 passes"),
         (Check.RIGHT, f"{DOT}: the answer sloppy fails"),
         (Check.CAUGHT, f"{NORM}: harmless fails []"),
         (Check.NAMED, f"{NORMALIZE}: twin gets no hint"),

@@ -354,7 +354,7 @@ def test_loss_gradients(compare, rng):
 
 @part("objectives.masked_lm_loss")
 @weight(0.5)
-def test_nothing_to_predict(compare, rng):
+def test_nothing_to_predict(compare, observe, rng):
     """With no labelled position, the loss is a tensor that holds 0."""
     logits, labels = randn(rng, 2, 3, 5), torch.full((2, 3), IGNORE)
 
@@ -363,6 +363,9 @@ def test_nothing_to_predict(compare, rng):
         return loss.float() if torch.is_tensor(loss) else loss
 
     compare(probe)
+    some = randint(rng, 5, 2, 3)
+    is_zero = observe(lambda hw: bool(hw.objectives.masked_lm_loss(logits, some) == 0))
+    assert not is_zero, "Your loss is 0 even when there are labelled positions."
 
 
 @part("objectives.corrupt_spans")

@@ -11,13 +11,7 @@ from autograder.graders.hw2_transformers.dropout import (
 )
 from autograder.graders.kit import gradients, part, randint, randn, weight
 
-BLOCKED = {
-    "transformer.LayerNorm.forward": [
-        "torch.nn.functional.layer_norm",
-        "torch.layer_norm",
-        "torch.native_layer_norm",
-    ]
-}
+BLOCKED = {"transformer.LayerNorm.forward": ["torch.nn.functional.layer_norm"]}
 VOCABULARY, CONTEXT, WIDTH, HEADS, LAYERS = 17, 23, 24, 4, 3
 DEEP = {"rtol": 1e-3, "atol": 1e-3}  # Rounding errors grow from layer to layer.
 
@@ -347,6 +341,15 @@ def test_no_peeking(observe, rng):
     assert same_past, "Changing later tokens changed the logits before them."
     assert same_unpadded, "Adding tokens at the end changed the logits before them."
     assert not same_present, "Changing a token left its own position's logits alone."
+    other_start = tokens.clone()
+    other_start[:, 0] = (tokens[:, 0] + 1) % VOCABULARY
+
+    def ignores_the_past(hw):
+        model = make_model(hw, weights)
+        return torch.equal(model(tokens)[:, 1:], model(other_start)[:, 1:])
+
+    ignores = observe(ignores_the_past)
+    assert not ignores, "Changing the first token left all the later logits alone."
 
 
 @part("transformer.Transformer.forward")

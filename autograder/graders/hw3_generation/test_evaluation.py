@@ -171,10 +171,13 @@ def test_short_candidates(compare, rng):
 
 @part("evaluation.bleu")
 @weight(0.75)
-def test_zero(compare, rng):
+def test_zero(compare, observe, rng):
     """If some n has no match, or no n-gram at all, BLEU is 0."""
     cases = corpora(rng, "abcde/abcfe", "abc/abc,de/de", "abcd/efgh", "/ab")
     compare(lambda hw: [hw.evaluation.bleu(corpus) for corpus in cases])
+    [copied] = corpora(rng, "abcde/abcde")
+    is_zero = observe(lambda hw: bool(hw.evaluation.bleu(copied) == 0))
+    assert not is_zero, "Your BLEU is 0 even when every n has a match."
 
 
 @part("evaluation.calibration_error")
