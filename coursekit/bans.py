@@ -27,6 +27,7 @@ _KERNELS = {
     "multi_head_attention_forward": "_native_multi_head_attention",
 }
 
+__tracebackhide__ = True  # pytest then ends a traceback at the student's own line.
 _installed: set[str] = set()
 _names: dict[int, set[str]] = defaultdict(set)  # By a function's id, its bans' names.
 _active: Collection[Ban] = ()

@@ -101,6 +101,7 @@ def test_the_hidden_and_the_public_tests_agree(course, outcomes, name, tmp_path)
     assert public.returncode == bool(lost), public.stdout
     for text in (public.stdout, outcomes[name].text):
         assert (f"{function} {RULED_OUT}" in text) == bool(lost), text
+    assert "bans.py" not in public.stdout
     if lost == NORM:
         assert f"Fix {NORM} first." in public.stdout
 
