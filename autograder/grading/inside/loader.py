@@ -11,7 +11,6 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from autograder.grading.inside import blocks
 from autograder.grading.inside.execution import Execution
 from autograder.grading.inside.messages import Given, Loaded, Program
 from autograder.grading.inside.output import Output
@@ -19,6 +18,7 @@ from autograder.grading.inside.probing import reached
 from autograder.grading.inside.stand_ins import GIVEN, StandIns
 from autograder.grading.inside.statements import REACHED, Module
 from autograder.grading.inside.surroundings import lay_out, without_compiler
+from coursekit import bans
 
 
 def preload(given: Given) -> None:
@@ -26,7 +26,7 @@ def preload(given: Given) -> None:
     warnings.simplefilter("ignore")
     pdb.set_trace = lambda *_, **__: None  # Like breakpoint(), it costs nothing.
     without_compiler()
-    blocks.install(given.blocked_functions)
+    bans.install(given.blocked_functions)
     sys.meta_path.insert(0, _Importer(given))
     with suppress(Exception):  # A broken skeleton shows when the reference is loaded.
         for topic in given.skeletons:
