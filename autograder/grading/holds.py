@@ -79,8 +79,9 @@ class Holds:
             at_the_top = self.scoring.loaded.was_refused and self._lacks_a_name(part)
             if at_the_top or self.scoring.standings[part].was_refused:
                 yield (
-                    f"{part} starts a process, as multiprocessing does, and the grader "
-                    "allows none. Do that work in the one process."
+                    f"{part} starts a process or handles a file in a way that the "
+                    "grader does not allow. Do without multiprocessing, and use only "
+                    "plain files in the homework's folder."
                 )
 
     def _left_behind(self) -> Iterator[str]:
@@ -90,7 +91,7 @@ class Holds:
             errors = [f"{each.kind}: {each.message}" for each in self._errors(part)]
             errors += skipped if self._lacks_a_name(part) else []
             missing = " ".join(each for each in errors if "FileNotFoundError" in each)
-            for name in sorted(self.submission.left_out) if missing else []:
+            for name in sorted(self.submission.file_names) if missing else []:
                 if re.search(rf"[ '/]{re.escape(name)}[ ']", missing):
                     yield (
                         f"{part} needs {name}, which is too large for the grader or is "

@@ -3,6 +3,7 @@
 import sys
 import traceback
 from collections.abc import Callable, Generator
+from contextlib import chdir
 from dataclasses import dataclass
 from typing import Any
 
@@ -92,7 +93,9 @@ class Suite(Fixtures):
         options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
         self._use = use
         self._problem: BaseException | None = CourseError("pytest could not start.")
-        pytest.main([*options, *map(str, files)], plugins=[self])
+        with chdir(graders):  # pytest misreads a path that has "[" or "::" in it.
+            names = (str(file.relative_to(graders)) for file in files)
+            pytest.main([*options, *names], plugins=[self])
         if self._problem:
             raise self._problem
 

@@ -25,7 +25,7 @@ class Standing:
     substitutes: frozenset[str] = frozenset()
     # Only these two come back from a second chance, which has seen reference code.
     rescued: set[Case] = field(default_factory=set)
-    was_refused: bool = False  # Whether it failed for want of a process, in any run.
+    was_refused: bool = False  # As in `Raised`, of any run.
 
     def credit(self, case: Case) -> float:
         if case in self.rescued:

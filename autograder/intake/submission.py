@@ -26,7 +26,7 @@ class Submission:
     notes: list[str] = field(default_factory=list)  # On which files were graded.
     choices: dict[str, Choice] = field(default_factory=dict)  # By topic.
     documents: list[Document] = field(default_factory=list)  # All but the topics' own.
-    left_out: set[str] = field(default_factory=set)  # Names of files not in `data`.
+    file_names: set[str] = field(default_factory=set)  # Of all but the Python files.
     other_form: PurePosixPath | None = None  # Suspect, if no part is started.
 
     @cached_property
@@ -98,9 +98,9 @@ def submission_in(files: Files, homework: Homework) -> Submission:
         f"{each.file} was not graded, as it is neither Python nor a notebook."
         for each in unread[:_MOST_NOTES_ON_DOCUMENTS]
     ]
-    left_out = {f.name for f in files.others} - {PurePosixPath(x).name for x in data}
+    names = {file.name for file in files.others}
     return Submission(
-        modules, data, notes, choices, documents, left_out, _other_form(files, homework)
+        modules, data, notes, choices, documents, names, _other_form(files, homework)
     )
 
 

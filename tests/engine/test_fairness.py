@@ -21,6 +21,7 @@ from tests.engine.toy_course import (
     TOY,
     VECTORS,
     bodies,
+    changed_course,
     replaced,
 )
 from tests.support import grade, notebook, solved, tarball
@@ -318,6 +319,28 @@ THEIR_OWN_MACHINE = {
         set(),
         "",
     ),
+    "writes-in-folders-of-their-own": (
+        right_but("open('logs/a', 'w'), Path('/Users/ada/b').write_text('b')", HERE),
+        set(),
+        "",
+    ),
+    "data-by-its-full-path": (
+        right_but("open('/Users/ada/cfg.json')", **{"cfg.json": "{}"}),
+        HELD,
+        "needs cfg.json",
+    ),
+    "writes-in-tmp": (right_but("open('/tmp/debug.txt', 'w')"), HELD, "a file"),
+    "copies-a-file": (
+        right_but("open('a', 'w').close(), shutil.copy('a', 'b')", "import shutil"),
+        HELD,
+        "a file",
+    ),
+    "a-notebook's-progress-bar": (
+        right_but("list(tqdm(x))", "from tqdm.notebook import tqdm"),
+        set(),
+        "",
+    ),
+    "plots": (right_but("plt.figure()", "import matplotlib.pyplot as plt"), set(), ""),
     "a-helper-on-the-path": (
         right_but(
             "tools.one",
@@ -562,3 +585,8 @@ def test_a_second_chance_leaves_nothing_behind(tmp_path):
     [outcome] = grade(TOY, tmp_path, {"ada": files}).values()
     assert "as handed in" in outcome.text and "sqrt" not in outcome.text
     assert (tmp_path / "in/ada/cfg.json").read_text() == "as handed in"
+
+
+def test_the_course_may_lie_in_a_folder_of_any_name(tmp_path):
+    homework = changed_course(tmp_path / "[NLP] a", {})
+    assert grade(homework, tmp_path, {"ada": solved(TOY)})["ada"].score == 100

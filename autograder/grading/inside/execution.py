@@ -18,7 +18,7 @@ from autograder.grading.inside.statements import (
     Module,
     compile_module,
 )
-from autograder.grading.inside.surroundings import is_a_refused_process
+from autograder.grading.inside.surroundings import is_a_refusal
 from autograder.sandbox import runtime
 from autograder.sandbox.plain import MAX_BYTES
 from autograder.syntax.outline import needed_by, outline
@@ -62,7 +62,7 @@ class Execution:
             return f"line {line} (`{lines[line - 1].strip()[:60]}`)"
 
         def skip(line: int, why: str = "") -> None:
-            self._result.was_refused |= is_a_refused_process(sys.exception())
+            self._result.was_refused |= is_a_refusal(sys.exception())
             why = why or _why_skipped(sys.exception())
             self._note(name, f"{quoted(line)} was skipped: it {why}")
 

@@ -17,7 +17,7 @@ from autograder.grading.inside.output import Output
 from autograder.grading.inside.probing import reached
 from autograder.grading.inside.stand_ins import GIVEN, StandIns
 from autograder.grading.inside.statements import REACHED, Module
-from autograder.grading.inside.surroundings import lay_out, without_compiler
+from autograder.grading.inside.surroundings import lay_out, make_familiar
 from coursekit import bans
 
 
@@ -25,7 +25,7 @@ def preload(given: Given) -> None:
     """Run in the fork server: do all that is the same for every submission."""
     warnings.simplefilter("ignore")
     pdb.set_trace = lambda *_, **__: None  # Like breakpoint(), it costs nothing.
-    without_compiler()
+    make_familiar()
     bans.install(given.blocked_functions)
     sys.meta_path.insert(0, _Importer(given))
     with suppress(Exception):  # A broken skeleton shows when the reference is loaded.

@@ -52,14 +52,14 @@ class Loaded(Struct, tag=True):
     compiled: dict[str, bytes]
     cut_short: dict[str, str] = {}  # By part: a syntax error that took its last lines.
     shadows: dict[str, str] = {}  # By `module.name`: the line that reused that name.
-    was_refused: bool = False  # Whether a statement was refused a process.
+    was_refused: bool = False  # As in `Raised`, of any top-level statement.
 
 
 class Raised(Struct, frozen=True):
     kind: str
     message: str
     frames: str = ""
-    was_refused: bool = False  # Whether the cause is that it was refused a process.
+    was_refused: bool = False  # Whether the sandbox refused what honest code may do.
 
 
 class Reply(Struct):

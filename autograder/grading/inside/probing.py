@@ -15,7 +15,7 @@ import torch
 from autograder.grading.inside.messages import Raised, Reply
 from autograder.grading.inside.output import Output, describe, sendable
 from autograder.grading.inside.snapshots import snapshot
-from autograder.grading.inside.surroundings import is_a_refused_process
+from autograder.grading.inside.surroundings import is_a_refusal
 from autograder.sandbox.plain import flatten
 from coursekit import bans
 from coursekit.parts import Ban
@@ -57,7 +57,7 @@ def run_probe(
             type(error).__name__,
             describe(error),
             _frames(error, package),
-            is_a_refused_process(error),
+            is_a_refusal(error),
         )
     reply.printed = sendable(output.text())
     reply.reached = sorted(reached)

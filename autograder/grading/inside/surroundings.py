@@ -1,8 +1,12 @@
 """Make a worker as like the student's own machine as the sandbox allows."""
 
-import errno
+import builtins
 import importlib
+import io
+import os
 import runpy
+import sys
+import tempfile
 import traceback
 from contextlib import suppress
 from functools import cache, partial
@@ -10,9 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import tqdm.std
 
 import coursekit
 
+_plain_open = open
 _START_PROCESSES = (
     "asyncio",
     "concurrent.futures.process",
@@ -21,15 +27,19 @@ _START_PROCESSES = (
 )
 
 
-def without_compiler() -> None:
-    """Compiling changes no answer, and needs a process that a worker cannot start."""
+def make_familiar() -> None:
+    """Run in the fork server: replace what works for students, but not in a worker."""
 
     def unchanged(model: Any = None, *_: object, **__: object) -> Any:
         return unchanged if model is None else model
 
+    # Compiling changes no answer, and needs a process.
     vars(torch).update(compile=unchanged)
     vars(torch.compiler).update(disable=unchanged)
     vars(torch.jit).update(script=unchanged, trace=unchanged)
+    # A notebook's progress bar needs a notebook.
+    sys.modules["tqdm.notebook"] = vars(tqdm)["notebook"] = tqdm.std
+    vars(builtins)["open"] = vars(io)["open"] = _open
 
 
 def lay_out(package: str, files: dict[str, bytes]) -> Path:
@@ -44,6 +54,19 @@ def lay_out(package: str, files: dict[str, bytes]) -> Path:
         if name.startswith("coursekit/") and name.endswith(".py"):
             _add_to_coursekit(top, Path(name))
     return top
+
+
+def _open(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+    """Let code write into a folder that only the student's machine has."""
+    try:
+        return _plain_open(file, mode, *args, **kwargs)
+    except FileNotFoundError:
+        if set(mode).isdisjoint("wax"):
+            raise
+    top, path = Path(tempfile.gettempdir()), Path(os.path.abspath(file))
+    path = top / path.relative_to(top if path.is_relative_to(top) else path.anchor)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return _plain_open(path, mode, *args, **kwargs)
 
 
 def _add_to_coursekit(top: Path, file: Path) -> None:
@@ -70,16 +93,27 @@ def _names_in(file: Path) -> dict[str, Any]:
     return runpy.run_path(str(file))
 
 
-def is_a_refused_process(error: BaseException | None) -> bool:
-    """Tell whether `error` comes of the sandbox's refusal to start a process."""
+def is_a_refusal(error: BaseException | None) -> bool:
+    """Tell whether `error` is the sandbox's refusal of what honest code may do."""
     for _ in range(10):  # The chain of causes may be a circle.
         if error is None:
             return False
-        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-        if isinstance(error, PermissionError) and frames:
-            modules = (str(each.f_globals.get("__name__")) for each in frames)
-            forks = error.errno == errno.EPERM and "fork" in frames[-1].f_code.co_names
-            if forks or any(name.startswith(_START_PROCESSES) for name in modules):
-                return True
+        if isinstance(error, PermissionError) and (
+            _is_of_a_process(error) or _is_of_a_scratch_file(error)
+        ):
+            return True
         error = error.__cause__ or error.__context__
     return False
+
+
+def _is_of_a_process(error: PermissionError) -> bool:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    modules = (str(each.f_globals.get("__name__")) for each in frames)
+    forks = any("fork" in each.f_code.co_names for each in frames[-1:])
+    return forks or any(name.startswith(_START_PROCESSES) for name in modules)
+
+
+def _is_of_a_scratch_file(error: PermissionError) -> bool:
+    """Such as a file in /tmp, or one of its own whose mode `shutil.copy` would set."""
+    path = Path(os.path.abspath(str(error.filename or "/")))
+    return path.parent == Path("/tmp") or path.is_relative_to(tempfile.gettempdir())
