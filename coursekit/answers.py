@@ -21,7 +21,7 @@ _HEADING = re.compile(
 )
 _UNDERLINED = re.compile(r"[^#\n]+\n(-{3,}|={3,}) *")
 _WORTH = re.compile(r"\d+ (bonus )?(points?|pts?)|practice", re.I)
-_MARKER = re.compile(r"^<!-- (topic: [\w ]+|end topic) -->$", re.M)
+_MARKER = re.compile(r"^ *<!-- (topic: [\w ]+|end topic) -->[ \t]*$", re.M)
 
 
 @dataclass(frozen=True)

@@ -60,10 +60,10 @@ class Holds:
                 parts = self._affected(rival, parts)
             if parts:
                 graded = self.submission.file_of(parts[0])
-                yield (
-                    f"{graded} and {rival.file} have different work on "
-                    f"{some(parts, 3)}. Keep the one that should count."
-                )
+                has = f"{graded} and {rival.file} have different work on"
+                if graded == rival.file:
+                    has = f"{graded} has more than one version of the code for"
+                yield f"{has} {some(parts, 3)}. Keep the one that should count."
 
     def _affected(self, rival: Rival, parts: list[str]) -> list[str]:
         if untouched := [part for part in parts if self._is_untouched(part)]:
@@ -79,8 +79,8 @@ class Holds:
             at_the_top = self.scoring.loaded.was_refused and self._lacks_a_name(part)
             if at_the_top or self.scoring.standings[part].was_refused:
                 yield (
-                    f"{part} starts a process or handles a file in a way that the "
-                    "grader does not allow. Do without multiprocessing, and use only "
+                    f"{part} needs a process, a lock or a file that the grader does "
+                    "not allow. Do without multiprocessing and asyncio, and use only "
                     "plain files in the homework's folder."
                 )
 
@@ -100,8 +100,8 @@ class Holds:
             if self._lacks_a_name(part) and self.submission.is_from_elsewhere(part):
                 yield (
                     f"{part} was taken from {self.submission.file_of(part)}, and uses "
-                    f"a name that was not found there. Put it in {_file(part)}, with "
-                    "all that it uses."
+                    f"a name that it lacks without the rest of that. Put it in "
+                    f"{_file(part)}, with all that it uses."
                 )
 
     def _newer_python(self) -> Iterator[str]:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from autograder.course.homework import Homework, Topic
 from autograder.intake.drafts import Draft
+from autograder.intake.excerpts import earlier_excerpts, excerpt
 from autograder.intake.names import some
 from autograder.intake.scripts import Script
 
@@ -18,7 +19,7 @@ class Rival:
     topic: str
     module: str  # The topic's text, had this work been chosen.
     parts: frozenset[str]  # Those that it has work on.
-    is_as_likely: bool  # Nothing says that the chosen work is the one that was meant.
+    is_as_likely: bool = False  # Nothing says that the chosen work was the one meant.
 
 
 @dataclass
@@ -28,7 +29,6 @@ class Choice:
     taken_from: dict[str, PurePosixPath] = field(default_factory=dict)  # By part.
     rivals: list[Rival] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    weighed: set[tuple[PurePosixPath, str]] = field(default_factory=set)  # File, part.
 
 
 def choose(topic: Topic, scripts: list[Script], homework: Homework) -> Choice | None:
@@ -39,12 +39,11 @@ def choose(topic: Topic, scripts: list[Script], homework: Homework) -> Choice | 
         return None
     if len(drafts) == 1 and drafts[0].has_the_name:  # The usual case needs no parsing.
         return Choice(drafts[0].script.text, drafts[0].script.file)
-    weighed = {(each.script.file, part) for each in drafts for part in each.defined}
     named = [each for each in drafts if each.has_the_name]
     imported = [each for each in drafts if any(x.imports(each) for x in named)]
     drafts.sort(key=lambda d: (d not in imported, d.likelihood, len(d.started)))
     main = drafts.pop() if drafts[-1].is_a_copy else None
-    choice = Choice(topic.skeleton, None, weighed=weighed)
+    choice = Choice(topic.skeleton, None)
     sources: dict[str, Draft] = {}  # Of each part that is started.
     if main:
         choice.module, choice.file = main.script.text, main.script.file
@@ -71,9 +70,17 @@ def _fill(
 ) -> None:
     if parts:
         file = draft.script.file
-        choice.module += draft.excerpt(parts)
+        for earlier in earlier_excerpts(draft, parts):
+            module = choice.module + earlier
+            choice.rivals.append(
+                Rival(file, draft.topic.name, module, frozenset(parts))
+            )
+        choice.module += excerpt(draft, parts)
         choice.taken_from |= dict.fromkeys(parts, file)
-        choice.notes.append(f"Graded as written in {file}: {some(sorted(parts))}.")
+        choice.notes.append(
+            f"Graded as written in {file}, and added to the end of "
+            f"{draft.topic.name}.py: {some(sorted(parts))}."
+        )
         sources |= dict.fromkeys(parts, draft)
 
 
@@ -92,7 +99,7 @@ def _pass_over_parts(
     choice: Choice, draft: Draft, parts: frozenset[str], sources: dict[str, Draft]
 ) -> None:
     if parts:
-        file, module = draft.script.file, choice.module + draft.excerpt(parts)
+        file, module = draft.script.file, choice.module + excerpt(draft, parts)
         chosen = {sources[part] for part in parts & sources.keys()}
         is_as_likely = any(each.likelihood == draft.likelihood for each in chosen)
         choice.rivals.append(Rival(file, draft.topic.name, module, parts, is_as_likely))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from autograder.course.homework import Topic
 from autograder.intake.names import (
     DOCUMENTS,
     LINKS,
@@ -17,8 +18,9 @@ from autograder.intake.names import (
     may_be_code,
     resemblance,
 )
-from autograder.intake.scripts import notebook_cells, scripts_in
+from autograder.intake.skeletons import is_written_in
 from autograder.intake.text import as_source
+from autograder.syntax.outline import Function
 
 _MOST_BYTES = 20 * 2**20  # Of a word processor's text, once unpacked.
 _MOST_PAGES = 300
@@ -30,49 +32,39 @@ class Document:
     file: PurePosixPath
     data: bytes | None  # None if it was not read.
 
-    def may_hold(self, part: str) -> bool:
-        topic, *owners, name = part.split(".")
-        if self._letters is not None:
-            return f"def{name}(" in self._letters and (
-                all(f"class{owner}" in self._letters for owner in owners)
-                or "class" not in self._letters  # A method with no class around it.
-            )
-        return may_be_code(self.file) or self._is_named_for(topic)
+    def may_hold(self, topic: Topic, part: str) -> bool:
+        if self._text is None:
+            return may_be_code(self.file) or self._is_named_for(topic.name)
+        is_named = part.rpartition(".")[2] in self._text
+        return is_named and is_written_in(self._text, topic, part)
 
-    def differs(self, part: str, graded: str, is_started: bool) -> bool:
-        """Tell if any work that it has on `part` may be other than `graded`."""
-        if self._letters is not None:
-            return not graded or _squeezed(graded) not in self._letters
+    def differs(self, topic: Topic, graded: Function | None, is_started: bool) -> bool:
+        """Tell if any work that it has on a part may be other than `graded`."""
+        if self._text is not None:
+            same = graded and (graded.body if is_started else graded.text)
+            return not same or _squeezed(same) not in _squeezed(self._text)
         is_a_scan = self.file.suffix.lower() in DOCUMENTS | LINKS
         # Beside code that is started, a scan is most likely of the written answers.
-        return not (is_a_scan and is_started) or self._is_named_for(part.split(".")[0])
+        return not (is_a_scan and is_started) or self._is_named_for(topic.name)
 
     def _is_named_for(self, topic: str) -> bool:
         is_data = self.file.suffix.lower() in _NEVER_CODE
         return not is_data and resemblance(f"{self.file.stem}.py", topic) == 2
 
     @cached_property
-    def _letters(self) -> str | None:
-        """Its text, less white space, if that can be had."""
-        if self.data is None:
-            return None
+    def _text(self) -> str | None:
         try:
-            text = _text(self.file, self.data)
+            return None if self.data is None else _text_in(self.file, self.data)
         except Exception:  # Each library has errors of its own for a damaged file.
             return None
-        return text and _squeezed(text)
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.split())
+    """Drop white space, and what a printout or a traceback puts before each line."""
+    return "".join(re.sub(r"^[ \t]*(\d+\b|>)", "", text, flags=re.M).split())
 
 
-def _text(file: PurePosixPath, data: bytes) -> str | None:
-    if scripts := scripts_in(file, data):
-        prose = (
-            notebook_cells(data, "markdown", "raw") if scripts[-1].is_notebook else []
-        )
-        return "\n".join([scripts[-1].text, *(prose or [])])
+def _text_in(file: PurePosixPath, data: bytes) -> str | None:
     if is_python(file.name):  # It was meant as code, so what it says is no matter.
         return None
     if data.startswith(b"%PDF"):

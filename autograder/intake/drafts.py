@@ -1,15 +1,24 @@
-"""Find what one script holds of one topic, and take that out of it."""
+"""Find what one script holds of one topic."""
 
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 from autograder.course.homework import Homework, Topic
 from autograder.errors import NotGraded
 from autograder.intake.names import GIVEN_FOLDERS, original_stem, resemblance
 from autograder.intake.scripts import Script
-from autograder.syntax.outline import Function, Statement, needed_by, outline
+from autograder.intake.skeletons import (
+    definitions,
+    is_called_alike,
+    is_written_in,
+    mentions,
+    owner_of,
+    qualname_of,
+    stub,
+)
+from autograder.syntax.outline import Function, Statement, outline
 
 MAX_SCRIPT_MB = 1  # Parsing takes some hundreds of times a file's size in memory.
 
@@ -29,17 +38,17 @@ class Draft:
     @cached_property
     def defined(self) -> dict[str, Function]:
         """The last definition of each part that it has, stubs included."""
-        names = _names(self.topic) - self._names_of_its_own_topic
-        if not self.has_the_name and not _mentions(self.script.text, self.topic, names):
+        others = self._names_of_its_own_topic
+        if not (self.has_the_name or mentions(self.script.text, self.topic, others)):
             return {}
-        pairs = [pair for each in self.statements for pair in self._parts_in(each)]
+        pairs = [pair for each in self.statements for pair in self.parts_in(each)]
         if self.script.is_notebook:  # Cells run in any order, so a stub hides nothing.
-            pairs.sort(key=lambda pair: self._is_started(*pair))
+            pairs.sort(key=lambda pair: self.is_started(*pair))
         return dict(pairs)
 
     @cached_property
     def started(self) -> frozenset[str]:
-        return frozenset(x for x, f in self.defined.items() if self._is_started(x, f))
+        return frozenset(x for x, f in self.defined.items() if self.is_started(x, f))
 
     @cached_property
     def is_a_copy(self) -> bool:
@@ -82,84 +91,58 @@ class Draft:
     def tied_to(self, parts: Collection[str]) -> set[str]:
         """List its parts that cannot be taken without `parts`: a class comes whole."""
         made = {x for each in self.statements if each.is_definition for x in each.sets}
-        classes = made.intersection(map(_owner, parts))
-        return {part for part in self.defined if _owner(part) in classes}
+        classes = made.intersection(map(owner_of, parts))
+        return {part for part in self.defined if owner_of(part) in classes}
 
-    def excerpt(self, parts: Collection[str]) -> str:
-        """Return code that, at the end of the topic's module, defines `parts`.
+    def has_loose_work(self, part: str) -> bool:
+        """Tell if it may have work on `part` where that cannot be taken from.
 
-        It has what they use and nothing else, so no experiment in a notebook is run.
+        Such as inside `main()`, in a comment, or as a method that is in no class.
         """
-        topics = self.homework.topics.values()
-        homes = {name: each.name for each in topics for name in _names(each)}
-        statements = [s for s in self.statements if self._may_be_taken(s, homes)]
-        owners = {_owner(part) for part in parts}
-        helpers = _names(self.topic) - {_owner(part) for part in self.topic.parts}
-        wanted = [
-            each
-            for each in statements
-            if each.sets & (owners | helpers)
-            or any(part in parts for part, _ in self._parts_in(each))
-            or each.imports.endswith("*")
-        ]
-        provided = (_names(self.topic) | _from_siblings(self.topic)) - owners - helpers
-        needed = needed_by(wanted, statements, provided)
-        used = {name for each in needed for name in each.uses}
-        lacking = used.difference(
-            _names(self.topic), provided, *(s.sets for s in needed)
-        )
-        # These come last, in case that other topic imports this one.
-        imports = [
-            f"from .{homes[x]} import {x}" for x in sorted(lacking & homes.keys())
-        ]
-        heading = f"# From {str(self.script.file)!r}:"
-        return "\n".join(["", heading, *(each.text for each in needed), *imports, ""])
-
-    def _may_be_taken(self, statement: Statement, homes: dict[str, str]) -> bool:
-        """Leave out what would undo the homework's own definitions."""
-        if statement.imports:
-            source = statement.imports.split(".")[-2:]
-            is_from_a_topic = len(source) == 2 and source[0] in self.homework.topics
-            return not (is_from_a_topic and statement.sets <= homes.keys())
-        for qualname, function in statement.functions.items():
-            if qualname in _names(self.topic) and not self._is_meant(
-                qualname, function
-            ):
-                return False
-        parts = list(self._parts_in(statement))
-        if parts and not any(self._is_started(*pair) for pair in parts):
+        owner, name = owner_of(part), part.rpartition(".")[2]
+        text = f"{self.script.text}\n{self.script.prose}"
+        if part in self.defined or not re.search(rf"def +{name}\b", text):
             return False
-        # Scratch code such as `loss = loss(x)` is no definition.
-        is_scratch = not (statement.is_definition or statement.functions)
-        return not (is_scratch and statement.sets & _names(self.topic))
+        for statement in self.statements:
+            is_a_subclass = re.match(rf"class \w+\(.*\b{owner}\b", statement.text)
+            for written, function in statement.functions.items():
+                is_placed = written == owner or ("." in written and not is_a_subclass)
+                if is_placed and written.rpartition(".")[2] == name:
+                    text = text.replace(function.text, "")
+        has_a_home = owner in text or re.search(rf"^def {name}\b", text, re.M)
+        return bool(has_a_home) and is_written_in(text, self.topic, part)
 
-    def _parts_in(self, statement: Statement) -> Iterator[tuple[str, Function]]:
+    def parts_in(self, statement: Statement) -> Iterator[tuple[str, Function]]:
         for written, function in statement.functions.items():
             for part in self.topic.parts:
-                qualname = _qualname(part)
+                qualname = qualname_of(part)
                 # An assignment may name the module too: `topic.part = part`.
                 is_named_so = written == qualname or (
                     not statement.is_definition and written.endswith(f".{qualname}")
                 )
-                if is_named_so and self._is_meant(qualname, function):
+                if is_named_so and self.is_meant(qualname, function):
                     yield part, function
 
-    def _is_started(self, part: str, function: Function) -> bool:
-        return function.code not in ("", _stub(self.topic, _qualname(part)).code)
+    def is_started(self, part: str, function: Function) -> bool:
+        return function.code not in ("", stub(self.topic, qualname_of(part)).code)
 
-    def _is_meant(self, qualname: str, function: Function) -> bool:
+    def is_meant(self, qualname: str, function: Function) -> bool:
         """Tell a definition for this topic from another that only has the same name."""
         if self.has_the_name:
             return True
         if qualname in self._names_of_its_own_topic:
             return False
         if not GIVEN_FOLDERS.isdisjoint(self.script.file.parts):
-            return function.parameters == _stub(self.topic, qualname).parameters
+            return function.parameters == stub(self.topic, qualname).parameters
+        if not is_called_alike(function.parameters, stub(self.topic, qualname)):
+            return False
         words = _words(function.text)
         likeness = {
-            topic: len(words & (_names(topic) | _words(_stub(topic, qualname).text)))
+            topic: len(
+                words & (definitions(topic) | _words(stub(topic, qualname).text))
+            )
             for topic in self.homework.all_topics.values()
-            if qualname.partition(".")[0] in _names(topic)
+            if qualname.partition(".")[0] in definitions(topic)
         }
         return likeness[self.topic] == max(likeness.values())
 
@@ -167,54 +150,14 @@ class Draft:
     def _names_of_its_own_topic(self) -> set[str]:
         """If the file is another topic's module, the names that it defines for that."""
         others = (t for t in self.homework.all_topics.values() if t is not self.topic)
-        return {name for t in others if self._is_named_for(t) for name in _names(t)}
+        return {
+            name for t in others if self._is_named_for(t) for name in definitions(t)
+        }
 
     def _is_named_for(self, topic: Topic) -> bool:
         rating = resemblance(self.script.file.name, topic.name)
         return rating == 2 and not self.script.is_notebook
 
 
-def may_hold_parts(text: str, homework: Homework) -> bool:
-    """Tell, without parsing it, that a text is worth a closer look."""
-    topics = homework.topics.values()
-    return any(_mentions(text, topic, _names(topic)) for topic in topics)
-
-
-def _mentions(text: str, topic: Topic, among: Collection[str]) -> bool:
-    for qualname in (_qualname(part) for part in topic.parts if _owner(part) in among):
-        owner = qualname.partition(".")[0]
-        pattern = rf"^(def|class) +{owner}\b|^([\w.]+\.)?{qualname} *="
-        if owner in text and re.search(pattern, text, re.M):
-            return True
-    return False
-
-
-def _qualname(part: str) -> str:
-    return part.partition(".")[2]
-
-
-def _owner(part: str) -> str:
-    """Name the function that is the part, or the class that has it."""
-    return part.split(".")[1]
-
-
 def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text))
-
-
-@cache
-def _names(topic: Topic) -> frozenset[str]:
-    """The functions and classes of a topic, given ones included."""
-    return frozenset(re.findall(r"^(?:def|class) (\w+)", topic.skeleton, re.M))
-
-
-@cache
-def _from_siblings(topic: Topic) -> frozenset[str]:
-    statements = outline(topic.skeleton)
-    imports = (s for s in statements if s.imports.split(".")[0] in topic.siblings)
-    return frozenset().union(*(each.sets for each in imports))
-
-
-def _stub(topic: Topic, qualname: str) -> Function:
-    found = (each.functions.get(qualname) for each in outline(topic.skeleton))
-    return next(filter(None, found), Function(""))

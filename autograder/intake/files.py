@@ -35,7 +35,14 @@ CLUTTER = re.compile(
 )
 # These are clutter beside a pyvenv.cfg. The work itself may lie there too.
 _ENVIRONMENT = {"bin", "etc", "include", "lib", "lib64", "scripts", "share"}
-_SINGLE_FILES = {".ipynb", ".tar", ".gz", ".tgz", ".bz2"}  # Each may be a submission.
+_SINGLE_FILES = {
+    ".ipynb",
+    ".tar",
+    ".gz",
+    ".tgz",
+    ".bz2",
+    ".xz",
+}  # Each may be a submission.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 Wanted = Callable[[PurePosixPath], bool]

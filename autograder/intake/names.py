@@ -32,6 +32,8 @@ def is_saved_python(file_name: str) -> bool:
 def may_be_code(file: PurePosixPath) -> bool:
     """Tell, by its name alone, whether a file may be a way to hand in code."""
     suffix = file.suffix.lower()
+    if suffix in DOCUMENTS | ARCHIVES and file.parent.name in ("data", "results"):
+        return False
     if suffix in DOCUMENTS | LINKS:
         return not _WRITTEN_ANSWERS.search(file.name)
     if suffix in ARCHIVES:

@@ -21,26 +21,34 @@ Home = PurePosixPath  # A folder that has graded work in it.
 def helper_modules(
     homes: Iterable[Home], scripts: list[Script], homework: Homework
 ) -> dict[str, str]:
-    """Name each module as it would be imported, from a home or from beside that."""
-    modules = {}
+    """Name each module as it would be imported, from a home or from beside that.
+
+    A student may have put any folder on their path, so shorter names serve too.
+    """
+    modules: dict[str, str] = {}
+    shorter: dict[str, str] = {}
     # Exact names come last, so they win over renamed copies.
     files = sorted(scripts, key=lambda each: each.file.stem.isidentifier())
     for folder in (each for home in homes for each in (home.parent, home)):
         for script in files:
             if is_python(script.file.name) and script.file.is_relative_to(folder):
-                *packages, name = script.file.relative_to(folder).parts
-                stem = original_stem(name)
-                words = (
-                    packages if packages and stem == "__init__" else [*packages, stem]
-                )
-                if all(map(str.isidentifier, words)) and not script.is_notebook:
-                    modules[".".join(words)] = script.text
+                words = _dotted(script.file.relative_to(folder))
+                for start in range(1 if _is_given(words) else len(words)):
+                    if all(map(str.isidentifier, words[start:])):
+                        names = shorter if start else modules
+                        names[".".join(words[start:])] = script.text
     return {
         name: text
-        for name, text in modules.items()
+        for name, text in (shorter | modules).items()
         if name not in homework.topics
         and name.partition(".")[0] not in (homework.name, "coursekit")
     }
+
+
+def _dotted(file: PurePosixPath) -> list[str]:
+    *packages, name = file.parts
+    stem = original_stem(name)
+    return packages if packages and stem == "__init__" else [*packages, stem]
 
 
 def data_files(

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -12,6 +13,8 @@ from autograder.intake.text import as_source
 # Rich text, a web page, a PDF, or anything else that is not plain text.
 _NOT_PYTHON = re.compile(r"\s*(\{\\rtf|<!doctype|<html|%PDF)|[^\0]*\0", re.I)
 _WRITES_A_FILE = re.compile(r"\s*%%(?:write)?file +([^\s-]\S*) *\n")
+# A cell under any other magic, such as %%bash or %%timeit, defines nothing.
+_IS_NOT_KEPT = re.compile(r"\s*%%(?!(time|capture|prun|writefile|file)\b)")
 _NOTEBOOK = re.compile(rb'\s*\{\s*"(cells|metadata|nbformat)"')
 
 
@@ -22,6 +25,7 @@ class Script:
     file: PurePosixPath
     cells: tuple[str, ...]  # A file has one.
     is_notebook: bool = False
+    prose: str = ""  # A notebook's other cells.
 
     @property
     def text(self) -> str:
@@ -32,7 +36,7 @@ def scripts_in(file: PurePosixPath, data: bytes) -> list[Script]:
     """Return none, if the file is neither Python nor a whole notebook."""
     if is_notebook(file, data):
         cells = notebook_cells(data, "code")
-        return [] if cells is None else list(_in_a_notebook(file, cells))
+        return [] if cells is None else list(_in_a_notebook(file, cells, data))
     if is_python(file.name) or is_saved_python(file.name):
         text = as_source(data)
         return [] if _NOT_PYTHON.match(text) else [Script(file, (text,))]
@@ -53,14 +57,17 @@ def notebook_cells(data: bytes, *kinds: str) -> list[str] | None:
         return None
 
 
-def _in_a_notebook(file: PurePosixPath, cells: list[str]) -> Iterator[Script]:
+def _in_a_notebook(
+    file: PurePosixPath, cells: list[str], data: bytes
+) -> Iterator[Script]:
     """A cell that writes a file counts as that file, inside the notebook."""
     written, others = {}, []
     for cell in cells:
         found = _WRITES_A_FILE.match(cell)
         if found and is_python(found[1]):
             written[file / PurePosixPath(found[1]).name] = cell[found.end() :]
-        else:
-            others.append(cell)
+        elif not _IS_NOT_KEPT.match(cell):
+            others.append(textwrap.dedent(cell))
     yield from (Script(path, (text,)) for path, text in written.items())
-    yield Script(file, tuple(others), is_notebook=True)
+    prose = "\n".join(notebook_cells(data, "markdown", "raw") or [])
+    yield Script(file, tuple(others), is_notebook=True, prose=prose)

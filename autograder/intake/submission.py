@@ -8,11 +8,12 @@ from autograder.course.homework import Homework
 from autograder.errors import NotGraded
 from autograder.intake.choice import Choice, Rival, choose
 from autograder.intake.documents import Document
-from autograder.intake.drafts import Draft, may_hold_parts
+from autograder.intake.drafts import Draft
 from autograder.intake.files import Files, read_files
 from autograder.intake.names import GIVEN_FOLDERS, OTHER_FORMS, may_be_code
 from autograder.intake.own_files import MAX_DATA_FILE_MB, data_files, helper_modules
 from autograder.intake.scripts import Script, scripts_in
+from autograder.intake.skeletons import may_hold_parts
 from autograder.intake.text import as_source
 
 _MAX_READ_MB = 64
@@ -25,7 +26,8 @@ class Submission:
     data: dict[str, bytes] = field(default_factory=dict)  # By path, for each worker.
     notes: list[str] = field(default_factory=list)  # On which files were graded.
     choices: dict[str, Choice] = field(default_factory=dict)  # By topic.
-    documents: list[Document] = field(default_factory=list)  # All but the topics' own.
+    scripts: list[Script] = field(default_factory=list)  # But not the topics' own.
+    documents: list[Document] = field(default_factory=list)  # All other files.
     file_names: set[str] = field(default_factory=set)  # Of all but the Python files.
     other_form: PurePosixPath | None = None  # Suspect, if no part is started.
 
@@ -47,11 +49,14 @@ class Submission:
         choice = self.choices.get(topic.name, Choice("", None))
         module = Script(PurePosixPath(f"{topic.name}.py"), (choice.module,))
         graded = Draft(module, topic, homework)
+        for script in self.scripts:
+            if Draft(script, topic, homework).has_loose_work(part):
+                return script.file
         for document in self.documents:
-            if (document.file, part) not in choice.weighed and document.may_hold(part):
-                text = graded.defined[part].text if part in graded.defined else ""
-                if document.differs(part, text, is_started=part in graded.started):
-                    return document.file
+            if document.may_hold(topic, part) and document.differs(
+                topic, graded.defined.get(part), is_started=part in graded.started
+            ):
+                return document.file
         return None
 
 
@@ -83,24 +88,30 @@ def submission_in(files: Files, homework: Homework) -> Submission:
     modules = helper_modules(homes, scripts, homework)
     modules |= {name: each.module for name, each in choices.items()}
     data = data_files(homes, files, modules, homework)
+    code = {each.file for each in scripts}
     documents = [
         Document(file, contents.get(file))
         for file in [*files.python, *files.others]
-        if file not in own and GIVEN_FOLDERS.isdisjoint(file.parts)
+        if file not in code and GIVEN_FOLDERS.isdisjoint(file.parts)
     ]
-    code = {each.file for each in scripts}
-    unread = [
-        each
-        for each in documents
-        if each.file not in code and _is_suspect(each, homework)
-    ]
+    unread = [each for each in documents if _is_suspect(each, homework)]
     notes = [note for each in choices.values() for note in each.notes] + [
-        f"{each.file} was not graded, as it is neither Python nor a notebook."
+        f"{each.file} was not graded, as no Python could be read from it."
         for each in unread[:_MOST_NOTES_ON_DOCUMENTS]
     ]
-    names = {file.name for file in files.others}
     return Submission(
-        modules, data, notes, choices, documents, names, _other_form(files, homework)
+        modules,
+        data,
+        notes,
+        choices,
+        [
+            s
+            for s in scripts
+            if s.file not in own and GIVEN_FOLDERS.isdisjoint(s.file.parts)
+        ],
+        documents,
+        {file.name for file in files.others},
+        _other_form(files, homework),
     )
 
 

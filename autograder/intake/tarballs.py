@@ -3,12 +3,13 @@
 import bz2
 import gzip
 import io
+import lzma
 import re
 import tarfile
 import zipfile
 import zlib
 
-_NAME = re.compile(r"(\.tar( ?\(\d+\)|-\d+)?(\.gz|\.bz2)?|\.tgz)$", re.I)
+_NAME = re.compile(r"(\.tar( ?\(\d+\)|-\d+)?(\.gz|\.bz2|\.xz)?|\.tgz)$", re.I)
 
 
 def is_tarball(file_name: str) -> bool:
@@ -29,7 +30,14 @@ def as_zip(packed: bytes, most_bytes: int) -> io.BytesIO | None:
                 for member in members:
                     if member.isfile() and (file := tar.extractfile(member)):
                         archive.writestr(zipfile.ZipInfo(member.name), file.read())
-    except (tarfile.TarError, zlib.error, EOFError, OSError, ValueError):
+    except (
+        tarfile.TarError,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        OSError,
+        ValueError,
+    ):
         return None
     return zipped
 
@@ -37,4 +45,6 @@ def as_zip(packed: bytes, most_bytes: int) -> io.BytesIO | None:
 def _unpacked(data: bytes, most_bytes: int) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         return gzip.open(io.BytesIO(data)).read(most_bytes)
+    if data.startswith(b"\xfd7zXZ"):
+        return lzma.LZMADecompressor(memlimit=most_bytes).decompress(data, most_bytes)
     return bz2.open(io.BytesIO(data)).read(most_bytes) if data[:3] == b"BZh" else data

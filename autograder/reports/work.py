@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from autograder.course.homework import Homework
 from autograder.errors import NotGraded
-from autograder.intake.drafts import may_hold_parts
 from autograder.intake.files import Files, read_files
 from autograder.intake.names import DOCUMENTS, NOTEBOOK, may_be_code
 from autograder.intake.scripts import notebook_cells
+from autograder.intake.skeletons import may_hold_parts
 from autograder.intake.written import (
     is_written_work,
     may_be_work,

@@ -19,9 +19,10 @@ class Function:
     """A function or a method, however it was written."""
 
     text: str
-    parameters: tuple[str, ...] = ()
+    parameters: tuple[str, ...] | None = None  # None if they cannot be told.
     # Its body, less its docstring, comments and layout. Empty if it does nothing.
     code: str = ""
+    body: str = ""  # The same lines, as they were written.
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,20 +149,35 @@ def _changed(statement: ast.stmt) -> Iterator[str]:
 
 
 def _functions(statement: ast.stmt, lines: list[str]) -> dict[str, Function]:
+    """Find the definitions, and the usual ways to add a method to a class."""
     match statement:
         case ast.Assign([ast.Name() as target], ast.Lambda()) | ast.Assign(
             [ast.Attribute() as target], ast.Name() | ast.Lambda()
-        ):  # As in `Class.method = method`.
-            code = ast.unparse(statement)
-            return {ast.unparse(target): Function(code, code=code)}
-    return {
-        qualname: Function(
-            "\n".join(lines[first_line(node) : node.end_lineno]),
-            tuple(each.arg for each in node.args.args),
-            "\n".join(ast.unparse(each) for each in node.body if _does_work(each)),
-        )
-        for qualname, node in functions(ast.Module([statement], [])).items()
-    }
+        ):
+            return {ast.unparse(target): _assigned(statement)}
+        case ast.Expr(ast.Call(ast.Name("setattr"), [owner, ast.Constant(name), _])):
+            return {f"{ast.unparse(owner)}.{name!s}": _assigned(statement)}
+        case ast.FunctionDef(
+            name, decorator_list=[ast.Call(args=[ast.Name(home)])]
+        ) if (statement.args.args and statement.args.args[0].arg == "self"):
+            return {f"{home}.{name}": _function(statement, lines)}
+    found = functions(ast.Module([statement], []))
+    return {qualname: _function(node, lines) for qualname, node in found.items()}
+
+
+def _assigned(statement: ast.stmt) -> Function:
+    code = ast.unparse(statement)
+    return Function(code, code=code)
+
+
+def _function(node: ast.FunctionDef, lines: list[str]) -> Function:
+    work = list(filter(_does_work, node.body))
+    return Function(
+        text="\n".join(lines[first_line(node) : node.end_lineno]),
+        parameters=tuple(each.arg for each in node.args.args),
+        code="\n".join(map(ast.unparse, work)),
+        body="\n".join(lines[work[0].lineno - 1 : work[-1].end_lineno] if work else []),
+    )
 
 
 def _does_work(statement: ast.stmt) -> bool:

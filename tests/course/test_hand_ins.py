@@ -105,6 +105,9 @@ PRINTS_THE_LOSS = """
 vectors = center_table[center_ids], context_table[context_ids]
 print(sgns_loss(*vectors, context_table[negative_ids], context_ids != PAD))
 """
+UNDONE_BPE = HW2.references | {
+    "bpe": undo(HW2.references["bpe"], "bpe.train", "bpe.encode")
+}
 BATCH = "class Batch(NamedTuple):"
 
 # The files, and the parts worth points that they lose, or HELD.
@@ -235,6 +238,14 @@ KINDS = {
         "in-the-release's-notebook": (
             in_the_releases_notebook(HW2, HW2.references.values()),
             set(),
+        ),
+        "undone-beside-a-backup": (
+            done(
+                HW2,
+                {"old.tar.gz": tarball({f"{x}.py": y for x, y in UNDONE_BPE.items()})},
+                **UNDONE_BPE,
+            ),
+            {"bpe.train", "bpe.encode"},
         ),
         "device-and-triu": (
             work(HW2, **{x: with_device(TWO[x]).replace("tril", "triu") for x in TWO}),

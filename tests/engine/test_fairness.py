@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import sys
+import textwrap
 import zipfile
 
 import pytest
@@ -31,6 +32,9 @@ RIGHT_NORM = "return x.norm().item()"
 WRONG = with_body(VECTORS, NORM, "return 1.0")
 UNDONE = solved(TOY, vectors=undo(VECTORS, NORM))
 ONE_NAMESPACE = LAYERS.replace("from .vectors import normalize\n", "")
+OWN_NORM = "def root(a): return a**0.5\ndef norm(x): return root((x @ x).item())"
+OWN_FORWARD = "def forward(self, x): return self.length * normalize(x)"
+ADD_TO_CLASS = "def add_to_class(c): return lambda f: setattr(c, f.__name__, f)"
 HELD = None
 
 
@@ -105,6 +109,61 @@ OTHER_FORMS = {
         set(),
         "",
     ),
+    **{
+        f"a-later-cell-{number}": (
+            SKELETONS | {"a.ipynb": notebook(VECTORS, ONE_NAMESPACE, cell)},
+            set(),
+            "",
+        )
+        for number, cell in enumerate(
+            [
+                "from torch import norm",
+                "a, math = 1, 2",
+                "def norm(model, data): return 1",
+                "%%timeit\ndef norm(x): return 1",
+            ]
+        )
+    },
+    **{
+        f"an-earlier-cell-was-right-{number}": (
+            UNDONE | {"a.ipynb": notebook(OWN_NORM, cell)},
+            HELD,
+            "a.ipynb has more than one version",
+        )
+        for number, cell in enumerate(
+            ["def norm(x): return 1", "def root(a): return a", "norm = lambda s: s"]
+        )
+    },
+    "indented-cells": (
+        UNDONE | {"a.ipynb": notebook(textwrap.indent(OWN_NORM, "  "))},
+        set(),
+        "",
+    ),
+    "a-cell-writes-a-helper": (
+        UNDONE
+        | {
+            "a.ipynb": notebook(
+                f"%%writefile mine.py\ndef length(x): {RIGHT_NORM}",
+                "import mine\ndef norm(x): return mine.length(x)",
+            )
+        },
+        set(),
+        "",
+    ),
+    **{
+        f"a-method-added-{number}": (
+            solved(TOY, layers=undo(LAYERS, FORWARD)) | {"a.ipynb": notebook(cell)},
+            lost,
+            "a.ipynb",
+        )
+        for number, (cell, lost) in enumerate(
+            [
+                (f"{OWN_FORWARD}\nsetattr(Scale, 'forward', forward)", set()),
+                (f"{ADD_TO_CLASS}\n@add_to_class(Scale)\n{OWN_FORWARD}", set()),
+                (f"class Mine(Scale):\n    {OWN_FORWARD}", HELD),
+            ]
+        )
+    },
     "a-method-set-in-a-cell": (
         solved(TOY, layers=undo(LAYERS, FORWARD))
         | {
@@ -202,6 +261,26 @@ NO_CAUSE_TO_HOLD = {
         UNDONE | {"a.ipynb": notebook("from vectors import *\nnorm = norm(x)")},
         {NORM},
         "not started",
+    ),
+    "other-functions-of-that-name": (
+        UNDONE
+        | {
+            "a.py": "def norm(model, data): ...\nclass A:\n    def norm(self): ...",
+            "a.txt": "def norm(self, x): ...",
+        },
+        {NORM},
+        "not started",
+    ),
+    "a-quote-of-the-same-code": (
+        solved(TOY, vectors=WRONG) | {"answers.md": "1 def norm(v):\n2   return 1.0"},
+        {NORM},
+        "",
+    ),
+    "every-cell-is-wrong": (
+        UNDONE
+        | {"a.ipynb": notebook(*(f"def norm(x): return {n}" for n in range(30)))},
+        {NORM},
+        "is 29",
     ),
     "empty-files": (
         UNDONE | {"__init__.py": "", "Untitled.ipynb": notebook(), "vectors.md": ""},
@@ -341,6 +420,25 @@ THEIR_OWN_MACHINE = {
         "",
     ),
     "plots": (right_but("plt.figure()", "import matplotlib.pyplot as plt"), set(), ""),
+    "data-as-a-resource": (
+        right_but(
+            "(files(__package__) / 'a.txt').read_text()",
+            "from importlib.resources import files",
+            **{"a.txt": "a"},
+        ),
+        set(),
+        "",
+    ),
+    "a-helper-on-pytest's-path": (
+        right_but("tools.one", "import tools", **{"src/tools.py": "one = 1"}),
+        set(),
+        "",
+    ),
+    "a-function-hides-a-topic": (
+        solved(TOY) | {"__init__.py": "from .vectors import norm as vectors"},
+        set(),
+        "",
+    ),
     "a-helper-on-the-path": (
         right_but(
             "tools.one",
@@ -363,7 +461,7 @@ THEIR_OWN_MACHINE = {
         "",
     ),
     **{
-        f"process-{number}": (right_but(line), HELD, "starts a process")
+        f"process-{number}": (right_but(line), HELD, "needs a process")
         for number, line in enumerate(
             [
                 "import multiprocessing; multiprocessing.Pool(2)",
@@ -376,7 +474,7 @@ THEIR_OWN_MACHINE = {
     "process-at-the-top": (
         right_but("POOL", "import multiprocessing\nPOOL = multiprocessing.Pool(2)"),
         HELD,
-        "starts a process",
+        "needs a process",
     ),
     "process-beside-a-mistake": (
         bodies({NORM: "return 1.0"}, top="import subprocess\nsubprocess.run(['true'])"),
@@ -386,7 +484,7 @@ THEIR_OWN_MACHINE = {
     "process-behind-a-mistake": (
         bodies({NORM: "1 / 0", NORMALIZE: "import os\nreturn x / norm(x) + os.fork()"}),
         HELD,
-        "starts a process",
+        "needs a process",
     ),
     "set-after-slow-cells": (
         right_but(

@@ -161,7 +161,7 @@ def outcome_of(run, home):
 def test_a_hold_is_told_at_once_and_the_score_so_far_only_to_staff(outcomes):
     held = outcomes["held"]
     assert held["score"] == -1 and held["extra_data"]["score_so_far"] == 71.43
-    assert "starts a process" in held["output"] and "deadline stands" in held["output"]
+    assert "needs a process" in held["output"] and "deadline stands" in held["output"]
     [entry] = held["tests"]
     assert entry["visibility"] == "hidden" and "71.43" in entry["output"]
 
@@ -171,7 +171,7 @@ def test_a_hold_that_a_second_chance_finds_is_not_told_and_buys_no_try(outcomes)
     assert seen(held, "visible", "after_due_date") == seen(
         other, "visible", "after_due_date"
     )
-    assert "starts a process" in held["extra_data"]["not_graded"] and held["score"] < 0
+    assert "needs a process" in held["extra_data"]["not_graded"] and held["score"] < 0
     left = allowance(parsed(earlier=[hours_ago(1, held["score"])]), limit=1)
     assert left.is_spent and left.best_score == 0
 

@@ -35,6 +35,7 @@ def test_a_packed_submission_has_its_answers_and_plots(tmp_path):
     [
         ANSWERED.replace("\n", "\r\n").encode("utf-8-sig"),
         ANSWERED.encode("utf-16"),
+        ANSWERED + "\n<!-- end topic --> ",
         ANSWERED.encode("cp1252"),
         ANSWERED.replace("### why-1 (3 points)", "## Why-1"),
         ANSWERED.replace("### why-1 (3 points)", "**why-1 (practice)**"),

@@ -8,7 +8,9 @@ import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.resources.readers import FileReader
+from pathlib import Path
 from types import ModuleType
 
 from autograder.grading.inside.execution import Execution
@@ -56,6 +58,7 @@ class _Importer(MetaPathFinder, Loader):
     """Serves `hw.topic`, the bare name `topic` and the student's helper modules."""
 
     _execution: Execution
+    _top: Path
 
     def __init__(self, given: Given) -> None:
         self._given = given
@@ -78,7 +81,7 @@ class _Importer(MetaPathFinder, Loader):
                 del sys.modules[name]
         for topic in program.topics:
             importlib.import_module(f"{GIVEN}.{topic}")
-        top = lay_out(program.package, program.files)
+        top = self._top = lay_out(program.package, program.files)
         self._execution = Execution(program, self._given, self._stand_ins, top)
         for topic in program.topics:
             importlib.import_module(f"{program.package}.{topic}")
@@ -94,6 +97,11 @@ class _Importer(MetaPathFinder, Loader):
         elif name in self._names and not self._is_a_library(top):
             return ModuleSpec(name, self)
         return None
+
+    def get_resource_reader(self, name: str) -> FileReader:
+        """Let `importlib.resources` find the student's data files."""
+        file = self._top.joinpath(*name.split("."), "__init__.py")
+        return FileReader(SourceFileLoader(name, str(file)))
 
     def _is_a_library(self, name: str) -> bool:
         loaded = sys.modules.get(name)

@@ -27,6 +27,16 @@ _MOST_FRAMES = 5
 _encode = msgspec.msgpack.encode
 
 
+class Topics:
+    """What a probe gets as `hw`. In the package, a function may hide a topic's name."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+
+    def __getattr__(self, topic: str) -> ModuleType:
+        return sys.modules[f"{self._package}.{topic}"]
+
+
 def run_probes(
     package: str, probes: list[tuple[bytes, int]], blocked: Collection[Ban]
 ) -> list[Reply]:
@@ -46,7 +56,7 @@ def run_probe(
         inputs = inputs_of(probe)
         before = {name: snapshot(value) for name, value in inputs.items()}
         with bans.enforced(blocked):
-            reply.value = msgspec.Raw(_encode(flatten(probe(sys.modules[package]))))
+            reply.value = msgspec.Raw(_encode(flatten(probe(Topics(package)))))
         reply.changed = [
             name for name in inputs if snapshot(inputs[name]) != before[name]
         ]
@@ -68,7 +78,7 @@ def rebuild_tensor(array: np.ndarray, requires_grad: bool) -> torch.Tensor:
     return torch.from_numpy(array).clone().requires_grad_(requires_grad)
 
 
-def redefine(topic: str, source: str, package: ModuleType) -> None:
+def redefine(topic: str, source: str, package: Topics) -> None:
     """Run other source in a loaded topic's namespace, with no annotation evaluated."""
     exec(f"from __future__ import annotations\n{source}", vars(getattr(package, topic)))
 
