@@ -79,9 +79,9 @@ class Holds:
             at_the_top = self.scoring.loaded.was_refused and self._lacks_a_name(part)
             if at_the_top or self.scoring.standings[part].was_refused:
                 yield (
-                    f"{part} needs a process, a lock or a file that the grader does "
-                    "not allow. Do without multiprocessing and asyncio, and use only "
-                    "plain files in the homework's folder."
+                    f"{part} needs a process, a GPU or a file that the grader does not "
+                    "allow. Do without multiprocessing and asyncio, stay on the CPU, "
+                    "and use only plain, unhidden files in the homework's folder."
                 )
 
     def _left_behind(self) -> Iterator[str]:

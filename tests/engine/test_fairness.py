@@ -409,6 +409,15 @@ THEIR_OWN_MACHINE = {
         "needs cfg.json",
     ),
     "writes-in-tmp": (right_but("open('/tmp/debug.txt', 'w')"), HELD, "a file"),
+    "a-hidden-file": (right_but("open('.env')", **{".env": "a"}), HELD, "a file"),
+    "a-database": (
+        right_but(
+            "sqlite3.connect('a').execute('create table a(b)')", "import sqlite3"
+        ),
+        HELD,
+        "a file",
+    ),
+    **{gpu: (right_but(f"x.to('{gpu}')"), HELD, "a GPU") for gpu in ("cuda", "mps")},
     "copies-a-file": (
         right_but("open('a', 'w').close(), shutil.copy('a', 'b')", "import shutil"),
         HELD,

@@ -11,6 +11,7 @@ from typing import Any
 from autograder.grading.inside.messages import READING, Given, Loaded, Program, Progress
 from autograder.grading.inside.output import describe, sendable
 from autograder.grading.inside.probing import reached
+from autograder.grading.inside.refusals import is_a_refusal
 from autograder.grading.inside.stand_ins import StandIns
 from autograder.grading.inside.statements import (
     ON_ERROR,
@@ -18,7 +19,6 @@ from autograder.grading.inside.statements import (
     Module,
     compile_module,
 )
-from autograder.grading.inside.surroundings import is_a_refusal
 from autograder.sandbox import runtime
 from autograder.sandbox.plain import MAX_BYTES
 from autograder.syntax.outline import needed_by, outline

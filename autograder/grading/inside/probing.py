@@ -14,8 +14,8 @@ import torch
 
 from autograder.grading.inside.messages import Raised, Reply
 from autograder.grading.inside.output import Output, describe, sendable
+from autograder.grading.inside.refusals import is_a_refusal
 from autograder.grading.inside.snapshots import snapshot
-from autograder.grading.inside.surroundings import is_a_refusal
 from autograder.sandbox.plain import flatten
 from coursekit import bans
 from coursekit.parts import Ban

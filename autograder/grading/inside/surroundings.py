@@ -7,7 +7,6 @@ import os
 import runpy
 import sys
 import tempfile
-import traceback
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -19,12 +18,6 @@ import tqdm.std
 import coursekit
 
 _plain_open = open
-_START_PROCESSES = (
-    "asyncio",
-    "concurrent.futures.process",
-    "multiprocessing",
-    "subprocess",
-)
 
 
 def make_familiar() -> None:
@@ -91,29 +84,3 @@ def _added_name(file: Path, name: str) -> Any:
 @cache
 def _names_in(file: Path) -> dict[str, Any]:
     return runpy.run_path(str(file))
-
-
-def is_a_refusal(error: BaseException | None) -> bool:
-    """Tell whether `error` is the sandbox's refusal of what honest code may do."""
-    for _ in range(10):  # The chain of causes may be a circle.
-        if error is None:
-            return False
-        if isinstance(error, PermissionError) and (
-            _is_of_a_process(error) or _is_of_a_scratch_file(error)
-        ):
-            return True
-        error = error.__cause__ or error.__context__
-    return False
-
-
-def _is_of_a_process(error: PermissionError) -> bool:
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    modules = (str(each.f_globals.get("__name__")) for each in frames)
-    forks = any("fork" in each.f_code.co_names for each in frames[-1:])
-    return forks or any(name.startswith(_START_PROCESSES) for name in modules)
-
-
-def _is_of_a_scratch_file(error: PermissionError) -> bool:
-    """Such as a file in /tmp, or one of its own whose mode `shutil.copy` would set."""
-    path = Path(os.path.abspath(str(error.filename or "/")))
-    return path.parent == Path("/tmp") or path.is_relative_to(tempfile.gettempdir())
