@@ -95,7 +95,7 @@ def test_a_change_to_the_course_regrades_everyone(term, file, changed):
     ("old", "new", "counts"),
     [
         ("the toy course's seed", "another", True),
-        ('"nltk"', '"numpy"', True),
+        ('"nltk"', '"gensim"', True),
         ("cpu_seconds = 4", "cpu_seconds = 5", True),
         ('layers = "required"', 'layers = "extra"', True),
         ("seed =", 'title = "New"\ntime_zone = "UTC"\nseed =', False),

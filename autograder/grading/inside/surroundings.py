@@ -22,17 +22,24 @@ _plain_open = open
 
 def make_familiar() -> None:
     """Run in the fork server: replace what works for students, but not in a worker."""
-
-    def unchanged(model: Any = None, *_: object, **__: object) -> Any:
-        return unchanged if model is None else model
-
     # Compiling changes no answer, and needs a process.
-    vars(torch).update(compile=unchanged)
-    vars(torch.compiler).update(disable=unchanged)
-    vars(torch.jit).update(script=unchanged, trace=unchanged)
+    vars(torch).update(compile=_unchanged)
+    vars(torch.compiler).update(disable=_unchanged)
+    for name in ("script", "trace"):
+        vars(torch.jit)[name] = partial(_only_for_torch, vars(torch.jit)[name])
     # A notebook's progress bar needs a notebook.
     sys.modules["tqdm.notebook"] = vars(tqdm)["notebook"] = tqdm.std
     vars(builtins)["open"] = vars(io)["open"] = _open
+
+
+def _unchanged(model: Any = None, *_: object, **__: object) -> Any:
+    return _unchanged if model is None else model
+
+
+def _only_for_torch(compile_: Any, *args: Any, **kwargs: Any) -> Any:
+    """torch goes on to read the graph of a function that it has scripted itself."""
+    is_torchs = sys._getframe(1).f_globals.get("__name__", "").startswith("torch.")
+    return (compile_ if is_torchs else _unchanged)(*args, **kwargs)
 
 
 def lay_out(package: str, files: dict[str, bytes]) -> Path:
