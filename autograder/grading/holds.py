@@ -60,15 +60,16 @@ class Holds:
                 parts = self._affected(rival, parts)
             if parts:
                 graded = self.submission.file_of(parts[0])
-                has = f"{graded} and {rival.file} have different work on"
+                has = f"{graded} and {rival.file} disagree on the code for"
                 if graded == rival.file:
                     has = f"{graded} has more than one version of the code for"
                 yield f"{has} {some(parts, 3)}. Keep the one that should count."
 
     def _affected(self, rival: Rival, parts: list[str]) -> list[str]:
-        if untouched := [part for part in parts if self._is_untouched(part)]:
+        is_a_topic = not rival.modules.keys().isdisjoint(self.homework.topics)
+        if untouched := [x for x in parts if is_a_topic and self._is_untouched(x)]:
             return untouched
-        other = self.score_other(self.submission.modules | {rival.topic: rival.module})
+        other = self.score_other(self.submission.modules | rival.modules)
         gains = {part: other.earned(part) - self.scoring.earned(part) for part in parts}
         return [
             p for p, gain in gains.items() if gain > 0 or (gain and rival.is_as_likely)

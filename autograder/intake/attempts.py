@@ -9,7 +9,13 @@ from autograder.errors import NotGraded
 from autograder.intake.claims import Upload
 from autograder.intake.download import SparingReader, is_bundle
 from autograder.intake.files import CLUTTER, DAMAGE, MAX_UNPACKED_MB
-from autograder.intake.names import ARCHIVES, is_python, original_stem, resemblance
+from autograder.intake.names import (
+    ARCHIVES,
+    GIVEN_FOLDERS,
+    is_python,
+    original_stem,
+    resemblance,
+)
 from autograder.intake.staging import walk
 
 Replaces = Callable[[Upload, Upload], bool]  # Takes the later, then the earlier.
@@ -85,7 +91,8 @@ def covers(later: Upload, earlier: Upload) -> bool:
     if new is None or old is None:
         return is_bundle(earlier.item)
     if modules := _modules(old):
-        return not modules.isdisjoint(_modules(new))
+        own = _modules([x for x in old if GIVEN_FOLDERS.isdisjoint(x.parts)]) or modules
+        return 2 * len(own & _modules(new)) >= len(own - {"__main__"})
     return later.name == earlier.name
 
 

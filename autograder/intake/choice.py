@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from autograder.course.homework import Homework, Topic
 from autograder.intake.drafts import Draft
-from autograder.intake.excerpts import earlier_excerpts, excerpt
+from autograder.intake.excerpts import excerpt, other_excerpts
 from autograder.intake.names import some
 from autograder.intake.scripts import Script
 
@@ -16,8 +16,7 @@ class Rival:
     """Work that was passed over. Grading it too shows whether that matters."""
 
     file: PurePosixPath
-    topic: str
-    module: str  # The topic's text, had this work been chosen.
+    modules: dict[str, str]  # Those that would differ, had this work been chosen.
     parts: frozenset[str]  # Those that it has work on.
     is_as_likely: bool = False  # Nothing says that the chosen work was the one meant.
 
@@ -70,10 +69,13 @@ def _fill(
 ) -> None:
     if parts:
         file = draft.script.file
-        for earlier in earlier_excerpts(draft, parts):
-            module = choice.module + earlier
+        topic = draft.topic.name
+        for other in other_excerpts(draft, parts):
+            module = choice.module + other
+            choice.rivals.append(Rival(file, {topic: module}, frozenset(parts)))
+        if sources:  # What is added may reuse a name that the work so far relies on.
             choice.rivals.append(
-                Rival(file, draft.topic.name, module, frozenset(parts))
+                Rival(file, {topic: choice.module}, frozenset(sources))
             )
         choice.module += excerpt(draft, parts)
         choice.taken_from |= dict.fromkeys(parts, file)
@@ -89,7 +91,7 @@ def _pass_over_copy(choice: Choice, draft: Draft, main: Draft) -> None:
     if draft.started and text.splitlines() != main.script.text.splitlines():
         is_as_likely = draft.likelihood == main.likelihood
         parts = draft.started
-        choice.rivals.append(Rival(file, topic, text, parts, is_as_likely))
+        choice.rivals.append(Rival(file, {topic: text}, parts, is_as_likely))
         choice.notes.append(
             f"{choice.file} was graded as {topic}.py, and {file} was not."
         )
@@ -102,5 +104,7 @@ def _pass_over_parts(
         file, module = draft.script.file, choice.module + excerpt(draft, parts)
         chosen = {sources[part] for part in parts & sources.keys()}
         is_as_likely = any(each.likelihood == draft.likelihood for each in chosen)
-        choice.rivals.append(Rival(file, draft.topic.name, module, parts, is_as_likely))
+        choice.rivals.append(
+            Rival(file, {draft.topic.name: module}, parts, is_as_likely)
+        )
         choice.notes.append(f"{file} was passed over for {some(sorted(parts))}.")

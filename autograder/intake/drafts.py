@@ -16,6 +16,7 @@ from autograder.intake.skeletons import (
     mentions,
     owner_of,
     qualname_of,
+    shares_a_parameter,
     stub,
 )
 from autograder.syntax.outline import Function, Statement, outline
@@ -134,7 +135,11 @@ class Draft:
             return False
         if not GIVEN_FOLDERS.isdisjoint(self.script.file.parts):
             return function.parameters == stub(self.topic, qualname).parameters
-        if not is_called_alike(function.parameters, stub(self.topic, qualname)):
+        given = stub(self.topic, qualname)
+        is_another = function.parameters and qualname in self._with_our_parameters
+        if not is_called_alike(function, given) or (
+            is_another and not shares_a_parameter(function, given)
+        ):
             return False
         words = _words(function.text)
         likeness = {
@@ -145,6 +150,16 @@ class Draft:
             if qualname.partition(".")[0] in definitions(topic)
         }
         return likeness[self.topic] == max(likeness.values())
+
+    @cached_property
+    def _with_our_parameters(self) -> set[str]:
+        """Name each function that it has with some of the skeleton's parameters."""
+        return {
+            qualname
+            for statement in self.statements
+            for qualname, function in statement.functions.items()
+            if shares_a_parameter(function, stub(self.topic, qualname))
+        }
 
     @cached_property
     def _names_of_its_own_topic(self) -> set[str]:

@@ -1,13 +1,13 @@
 """Take a topic's parts out of a notebook or a script that has much else in it."""
 
 import builtins
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from autograder.intake.drafts import Draft
 from autograder.intake.skeletons import all_names, definitions, from_siblings, owner_of
 from autograder.syntax.outline import Statement, needed_by
 
-_MOST_EARLIER_READINGS = 4
+_MOST_READINGS, _MOST_STOPS = 4, 50
 
 
 def excerpt(draft: Draft, parts: Collection[str]) -> str:
@@ -18,25 +18,23 @@ def excerpt(draft: Draft, parts: Collection[str]) -> str:
     return _excerpt(draft, parts, _usable(draft))
 
 
-def earlier_excerpts(draft: Draft, parts: Collection[str]) -> Iterator[str]:
-    """Yield each other excerpt, as it stood when one of `parts` had just been defined.
+def other_excerpts(draft: Draft, parts: Collection[str]) -> list[str]:
+    """Return the other ways to read the script that give other code.
 
-    Cells run in any order, so the last definition of a name may not be the one meant.
+    Its own versions of other topics' code may be the ones meant. And cells run in any
+    order, so the last definition of a name may not be.
     """
     statements = _usable(draft)
-    seen = {_excerpt(draft, parts, statements)}
+    readings = [_excerpt(draft, parts, statements, stands_alone=True)]
     stops = [n for n, each in enumerate(statements, 1) if _defines(draft, each, parts)]
-    for stop in reversed(stops):
+    for stop in reversed(stops[-_MOST_STOPS:]):
         before = statements[:stop]
         known = all_names(draft.topic).difference(definitions(draft.topic))
         known = known.union(vars(builtins), *(_made(each) for each in before))
         after = [each for each in statements[stop:] if known.isdisjoint(_made(each))]
-        text = _excerpt(draft, parts, before + after)
-        if text not in seen:
-            yield text
-        seen.add(text)
-        if len(seen) > _MOST_EARLIER_READINGS:
-            return
+        readings.append(_excerpt(draft, parts, before + after))
+    chosen = _excerpt(draft, parts, statements)
+    return [each for each in dict.fromkeys(readings) if each != chosen][:_MOST_READINGS]
 
 
 def _made(statement: Statement) -> set[str]:
@@ -47,20 +45,27 @@ def _defines(draft: Draft, statement: Statement, parts: Collection[str]) -> bool
     return any(part in parts for part, _ in draft.parts_in(statement))
 
 
-def _excerpt(draft: Draft, parts: Collection[str], statements: list[Statement]) -> str:
+def _excerpt(
+    draft: Draft,
+    parts: Collection[str],
+    statements: list[Statement],
+    stands_alone: bool = False,
+) -> str:
     own, owners = definitions(draft.topic), set(map(owner_of, parts))
     helpers = own.difference(map(owner_of, draft.topic.parts))
     wanted = [
         each
         for each in statements
-        if each.sets & (owners | helpers)
-        or _defines(draft, each, parts)
-        or each.imports.endswith("*")
+        if each.sets & (owners | helpers) or _defines(draft, each, parts)
     ]
-    provided = (own | from_siblings(draft.topic)) - owners - helpers
+    provided = own - owners - helpers
+    provided |= frozenset() if stands_alone else from_siblings(draft.topic)
     needed = needed_by(wanted, statements, provided)
     used = {name for each in needed for name in each.uses}
-    lacking = used.difference(own, provided, *(each.sets for each in needed))
+    given = all_names(draft.topic).union(vars(builtins))
+    lacking = used.difference(given, *(each.sets for each in needed))
+    if lacking.difference(_homes(draft)):
+        needed = [x for x in statements if x in needed or x.imports.endswith("*")]
     homes = _homes(draft)
     # These come last, in case that other topic imports this one.
     imports = [f"from .{homes[x]} import {x}" for x in sorted(lacking & homes.keys())]

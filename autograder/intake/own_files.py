@@ -1,11 +1,13 @@
 """What a student's parts may need besides the topics: helper modules and data."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path, PurePosixPath
 
 import coursekit
 from autograder.course.homework import Homework
+from autograder.intake.choice import Rival
 from autograder.intake.files import Files
 from autograder.intake.names import GIVEN_FOLDERS, is_python, original_stem
 from autograder.intake.scripts import Script
@@ -43,6 +45,24 @@ def helper_modules(
         if name not in homework.topics
         and name.partition(".")[0] not in (homework.name, "coursekit")
     }
+
+
+def rival_helpers(
+    modules: dict[str, str], scripts: list[Script], homework: Homework
+) -> Iterator[Rival]:
+    """Yield each other version of a helper module that the topics name."""
+    code = "\n".join(modules.get(topic, "") for topic in homework.topics)
+    words = set(
+        re.findall(r"\w+", " ".join(x for x in code.split("\n") if "import " in x))
+    )
+    helpers = modules.keys() - homework.topics.keys()
+    for script in scripts:
+        stem = original_stem(script.file.name)
+        if stem in words and not _is_given(script.file.parts):
+            names = [name for name in helpers if name.rpartition(".")[2] == stem]
+            if any(modules[name] != script.text for name in names):
+                others = dict.fromkeys(names, script.text)
+                yield Rival(script.file, others, frozenset(homework.parts))
 
 
 def _dotted(file: PurePosixPath) -> list[str]:

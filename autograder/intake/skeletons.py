@@ -1,7 +1,7 @@
 """What a topic's skeleton says of its parts, by which they are known elsewhere."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cache
 
 from autograder.course.homework import Homework, Topic
@@ -41,29 +41,31 @@ def stub(topic: Topic, qualname: str) -> Function:
     return next(filter(None, found), Function(""))
 
 
-def is_called_alike(parameters: Sequence[str] | None, given: Function) -> bool:
+def shares_a_parameter(function: Function, given: Function) -> bool:
+    return bool({*(function.parameters or ())} & {*(given.parameters or ())} - {"self"})
+
+
+def is_called_alike(function: Function, given: Function) -> bool:
     """Tell a part with a changed signature from a function that only has its name."""
-    if parameters is None or given.parameters is None:
+    if function.parameters is None or given.parameters is None:
         return True
-    if ("self" in parameters) != ("self" in given.parameters):
+    if ("self" in function.parameters) != ("self" in given.parameters):
         return False
-    shared = set(parameters).intersection(given.parameters) - {"self"}
-    return bool(shared) or len(parameters) == len(given.parameters)
+    fits = function.required <= len(given.parameters) <= len(function.parameters)
+    return fits or shares_a_parameter(function, given)
 
 
 def is_written_in(text: str, topic: Topic, part: str) -> bool:
     """Tell if a text, which need not parse, has a `def` that could be the part's."""
-    name = part.rpartition(".")[2]
-    return any(
-        is_called_alike(parameters, stub(topic, qualname_of(part)))
-        for parameters in _signatures("".join(text.split()), name)
-    )
+    found = _signatures("".join(text.split()), part.rpartition(".")[2])
+    return any(is_called_alike(each, stub(topic, qualname_of(part))) for each in found)
 
 
-def _signatures(letters: str, name: str) -> Iterator[list[str]]:
+def _signatures(letters: str, name: str) -> Iterator[Function]:
     for found in re.finditer(rf"def{name}\(([^)]{{0,2000}})", letters):
         plain = re.sub(r"\[[^:=]*\]", "", found[1])  # Annotations have commas too.
-        yield re.findall(r"(?:^|,)\d*(\w+)", plain)
+        names = tuple(re.findall(r"(?:^|,)\d*(\w+)", plain))
+        yield Function(found[0], names, required=len(names) - plain.count("="))
 
 
 def may_hold_parts(text: str, homework: Homework) -> bool:

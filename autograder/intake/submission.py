@@ -1,7 +1,6 @@
 """Turn a folder or zip into a submission: what is graded, and what is passed over."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from autograder.course.homework import Homework
@@ -11,7 +10,12 @@ from autograder.intake.documents import Document
 from autograder.intake.drafts import Draft
 from autograder.intake.files import Files, read_files
 from autograder.intake.names import GIVEN_FOLDERS, OTHER_FORMS, may_be_code
-from autograder.intake.own_files import MAX_DATA_FILE_MB, data_files, helper_modules
+from autograder.intake.own_files import (
+    MAX_DATA_FILE_MB,
+    data_files,
+    helper_modules,
+    rival_helpers,
+)
 from autograder.intake.scripts import Script, scripts_in
 from autograder.intake.skeletons import may_hold_parts
 from autograder.intake.text import as_source
@@ -26,14 +30,11 @@ class Submission:
     data: dict[str, bytes] = field(default_factory=dict)  # By path, for each worker.
     notes: list[str] = field(default_factory=list)  # On which files were graded.
     choices: dict[str, Choice] = field(default_factory=dict)  # By topic.
+    rivals: list[Rival] = field(default_factory=list)
     scripts: list[Script] = field(default_factory=list)  # But not the topics' own.
     documents: list[Document] = field(default_factory=list)  # All other files.
     file_names: set[str] = field(default_factory=set)  # Of all but the Python files.
     other_form: PurePosixPath | None = None  # Suspect, if no part is started.
-
-    @cached_property
-    def rivals(self) -> list[Rival]:
-        return [rival for each in self.choices.values() for rival in each.rivals]
 
     def file_of(self, part: str) -> PurePosixPath | None:
         """Name the file from which a part is graded."""
@@ -99,11 +100,16 @@ def submission_in(files: Files, homework: Homework) -> Submission:
         f"{each.file} was not graded, as no Python could be read from it."
         for each in unread[:_MOST_NOTES_ON_DOCUMENTS]
     ]
+    helpers = list(rival_helpers(modules, scripts, homework))
+    notes += [
+        f"{each.file} was passed over for another of its name." for each in helpers
+    ]
     return Submission(
         modules,
         data,
         notes,
         choices,
+        [*(rival for each in choices.values() for rival in each.rivals), *helpers],
         [
             s
             for s in scripts

@@ -20,6 +20,7 @@ class Function:
 
     text: str
     parameters: tuple[str, ...] | None = None  # None if they cannot be told.
+    required: int = 0  # How many of them have no default.
     # Its body, less its docstring, comments and layout. Empty if it does nothing.
     code: str = ""
     body: str = ""  # The same lines, as they were written.
@@ -175,6 +176,7 @@ def _function(node: ast.FunctionDef, lines: list[str]) -> Function:
     return Function(
         text="\n".join(lines[first_line(node) : node.end_lineno]),
         parameters=tuple(each.arg for each in node.args.args),
+        required=len(node.args.args) - len(node.args.defaults),
         code="\n".join(map(ast.unparse, work)),
         body="\n".join(lines[work[0].lineno - 1 : work[-1].end_lineno] if work else []),
     )

@@ -131,6 +131,11 @@ def test_brightspace_orders_attempts_by_time_and_keeps_what_is_not_replaced(read
         (("h.zip", {"a.py": "old"}), ("final.zip", {"h/a.py": "a"}), ["a"]),
         (("a.py", "old"), ("h.zip", {"a.py": "a"}), ["a"]),
         (("h.zip", {"a.py": "a"}), ("h.zip", {"answers.md": ""}), ["a"]),
+        (
+            ("h.zip", {"a.py": "a", "b.py": "b", "c.py": "c"}),
+            ("fix.zip", {"a.py": "new"}),
+            ["a", "b", "c", "new"],
+        ),
         (("h.zip", {"a.py": "a"}), ("report.pdf", ""), ["a"]),
     ],
 )
@@ -142,6 +147,13 @@ def test_a_later_attempt_replaces_only_the_same_work(read, first, second, counte
         for day, (name, each) in enumerate([first, second], start=1)
     }
     assert code(read(members).hand_ins[0]) == counted
+
+
+@pytest.mark.parametrize("name", ["work.ipynb", "work.tar.gz"])
+def test_code_in_any_form_that_comes_after_the_answers_sets_the_time(read, name):
+    folders = [f"5-7 - A - May {day}, 2027 100 PM" for day in (1, 2)]
+    members = {f"{folders[0]}/answers.md": "", f"{folders[1]}/{name}": ""}
+    assert read(members).hand_ins[0].time.day == 2
 
 
 def test_brightspace_attempts_in_an_unknown_order_are_not_graded(read):

@@ -134,6 +134,37 @@ OTHER_FORMS = {
             ["def norm(x): return 1", "def root(a): return a", "norm = lambda s: s"]
         )
     },
+    "a-signature-of-their-own": (
+        UNDONE | {"a.ipynb": notebook("def norm(v, p=2): return v.norm(p).item()")},
+        set(),
+        "",
+    ),
+    "a-star-import-for-plotting": (
+        UNDONE | {"a.ipynb": notebook(OWN_NORM, "from cmath import *")},
+        set(),
+        "",
+    ),
+    "a-name-in-both-the-file-and-a-cell": (
+        solved(
+            TOY,
+            vectors=undo(with_body(VECTORS, DOT, "return root(x, y)"), NORM)
+            + "def root(x, y): return x @ y",
+        )
+        | {"a.ipynb": notebook(OWN_NORM)},
+        HELD,
+        "vectors.py and a.ipynb",
+    ),
+    "a-cell-changes-another-topic": (
+        solved(TOY, layers=TOY.topics["layers"].skeleton)
+        | {
+            "a.ipynb": notebook(
+                "def normalize(x, p=2): return x / x.norm(p)",
+                ONE_NAMESPACE.replace("normalize(x)", "normalize(x, p=2)"),
+            )
+        },
+        HELD,
+        "a.ipynb",
+    ),
     "indented-cells": (
         UNDONE | {"a.ipynb": notebook(textwrap.indent(OWN_NORM, "  "))},
         set(),
@@ -335,6 +366,12 @@ CHOOSING = {
         )
         for number, (first, second) in enumerate([(VECTORS, WRONG), (WRONG, VECTORS)])
     },
+    "a-mended-copy-of-a-helper": (
+        bodies({NORM: "return length(x)"}, top="from mine import length")
+        | {"mine.py": "length = len", "mine (1).py": f"def length(x): {RIGHT_NORM}"},
+        HELD,
+        "mine (1).py",
+    ),
     "two-alike-that-both-pass": (
         solved(TOY) | {"vectors (1).py": COMMENTED},
         set(),

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import tempfile
 from functools import cached_property
 
 MAX_CHARACTERS = 1000
@@ -44,7 +45,8 @@ class Output(io.TextIOBase):
 def describe(error: BaseException) -> str:
     """Return an exception's message as text that is short and safe to send."""
     try:
-        return sendable(str(error)[:MAX_CHARACTERS])
+        text = str(error)[:MAX_CHARACTERS]
+        return sendable(text.replace(f"{tempfile.gettempdir()}/", ""))
     except Exception:
         return ""
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from datetime import datetime
 from functools import partial
+from pathlib import PurePosixPath
 
 from autograder.errors import AutograderError
 from autograder.intake.attempts import files_in, is_new_version, newest, unread_work
@@ -11,7 +12,14 @@ from autograder.intake.claims import Claim, Upload
 from autograder.intake.classes import Student
 from autograder.intake.download import Item, contents
 from autograder.intake.guard import guarded
-from autograder.intake.names import ARCHIVES, DOCUMENTS, NOTEBOOK, is_python
+from autograder.intake.names import (
+    ARCHIVES,
+    DOCUMENTS,
+    NOTEBOOK,
+    is_python,
+    is_saved_python,
+)
+from autograder.intake.tarballs import is_tarball
 from autograder.intake.times import read_time
 from autograder.intake.written import is_written_work
 
@@ -95,7 +103,7 @@ def _add_up(attempts: dict[datetime, list[Upload]], claim: Claim) -> None:
     claim.problem = unread_work(in_order, claim.uploads, ARCHIVES | {NOTEBOOK})
     for time, uploads in reversed(attempts.items()):
         files = [path for u in uploads if u in claim.uploads for path in files_in(u)]
-        if any(is_python(path.name) or is_written_work(path) for path in files):
+        if any(map(_is_graded, files)):
             claim.time = time
             return
         if documents := [path for path in files if path.suffix.lower() in DOCUMENTS]:
@@ -105,6 +113,13 @@ def _add_up(attempts: dict[datetime, list[Upload]], claim: Claim) -> None:
                 "read. How late the hand-in is depends on whether it counts."
             )
             return
+
+
+def _is_graded(file: PurePosixPath) -> bool:
+    is_code = (
+        is_python(file.name) or is_saved_python(file.name) or is_tarball(file.name)
+    )
+    return is_code or file.suffix.lower() in (NOTEBOOK, ".zip") or is_written_work(file)
 
 
 def _uploads(found: re.Match[str], item: Item) -> list[Upload]:
