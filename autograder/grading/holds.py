@@ -18,7 +18,7 @@ from autograder.intake.submission import Submission
 from autograder.syntax.outline import needed_by, outline
 from coursekit.parts import NOT_STARTED
 
-_MOST_RIVALS = 12  # Each takes as long as a submission to grade.
+_MOST_RIVALS = 40  # Each takes as long as a submission to grade.
 
 
 @dataclass(frozen=True)
