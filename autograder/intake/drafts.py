@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from autograder.course.homework import Homework, Topic
 from autograder.errors import NotGraded
@@ -81,8 +81,8 @@ class Draft:
                 f"{self.script.file} has over {MAX_SCRIPT_MB} MB of code, which is too "
                 "much to look for work in. Remove it, or the data that is pasted in it."
             )
-        cells, skeleton = self.script.cells, self.topic.skeleton
-        return [each for cell in cells for each in outline(cell, skeleton)]
+        skeletons = (each.skeleton for each in self.homework.topics.values())
+        return _outline(self.script.cells, "\n".join(skeletons))
 
     def imports(self, other: "Draft") -> bool:
         stem = original_stem(other.script.file.name)
@@ -172,6 +172,11 @@ class Draft:
     def _is_named_for(self, topic: Topic) -> bool:
         rating = resemblance(self.script.file.name, topic.name)
         return rating == 2 and not self.script.is_notebook
+
+
+@lru_cache(maxsize=16)  # Each topic looks through the same scripts.
+def _outline(cells: tuple[str, ...], skeletons: str) -> list[Statement]:
+    return [each for cell in cells for each in outline(cell, skeletons)]
 
 
 def _words(text: str) -> set[str]:

@@ -58,11 +58,11 @@ def rival_helpers(
     helpers = modules.keys() - homework.topics.keys()
     for script in scripts:
         stem = original_stem(script.file.name)
-        if stem in words and not _is_given(script.file.parts):
-            names = [name for name in helpers if name.rpartition(".")[2] == stem]
-            if any(modules[name] != script.text for name in names):
-                others = dict.fromkeys(names, script.text)
-                yield Rival(script.file, others, frozenset(homework.parts))
+        is_used = stem in words and stem in helpers and not _is_given(script.file.parts)
+        if is_used and script.text.splitlines() != modules[stem].splitlines():
+            names = (name for name in helpers if name.rpartition(".")[2] == stem)
+            others = dict.fromkeys(names, script.text)
+            yield Rival(script.file, others, frozenset(homework.parts))
 
 
 def _dotted(file: PurePosixPath) -> list[str]:

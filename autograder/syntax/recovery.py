@@ -9,6 +9,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
 from coursekit.parts import functions
@@ -57,10 +58,7 @@ class _File:
         self.lines = [line + "\n" for line in source.split("\n")]
         self.damage: list[Damage] = []
         self._skeleton = skeleton
-        self._methods: dict[str, set[str]] = {}  # Empty for a function.
-        for qualname in functions(ast.parse(skeleton)):
-            owner, _, method = qualname.partition(".")
-            self._methods.setdefault(owner, set()).update([method] if method else [])
+        self._methods = _methods_of(skeleton)
 
     def top_level(self) -> list[_Block]:
         blocks: list[_Block] = []
@@ -222,6 +220,16 @@ class _File:
     def _names_defined(self, block: _Block) -> list[str]:
         text = "".join(self.lines[block.start : block.stop])
         return [name for _, name in _DEFINITION.findall(text)]
+
+
+@lru_cache(maxsize=64)
+def _methods_of(skeleton: str) -> dict[str, set[str]]:
+    """Map each class to its methods, and each function to none."""
+    methods: dict[str, set[str]] = {}
+    for qualname in functions(ast.parse(skeleton)):
+        owner, _, method = qualname.partition(".")
+        methods.setdefault(owner, set()).update([method] if method else [])
+    return methods
 
 
 def _is_code(line: str) -> bool:

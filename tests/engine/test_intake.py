@@ -120,6 +120,13 @@ def test_a_skeleton_with_only_a_comment_is_not_work(read):
     assert read(files).modules["vectors"] == VECTORS
 
 
+def test_only_the_helper_that_is_passed_over_gets_a_note(read):
+    files = {"vectors.py": f"from . import mine, layers\n{VECTORS}", "mine.py": "a = 1"}
+    others = {"layers.py": LAYERS, "old/layers.py": "", "old/mine.py": "a = 2"}
+    [note] = read(files | others).notes
+    assert note.startswith("old/mine.py was passed over")
+
+
 def test_an_imported_helper_is_no_rival(read):
     files = {"vectors.py": "from .vectors_impl import *", "vectors_impl.py": VECTORS}
     submission = read(files)
