@@ -12,12 +12,12 @@ import distributed
 
 from autograder.course.layout import Layout
 from autograder.errors import AutograderError, NotGraded
+from autograder.grading.fingerprint import GradedWith, graded_with
 from autograder.grading.grades import Grade
 from autograder.grading.pool import Job, as_grade, ask_judges
-from autograder.intake.files import Files
-from autograder.intake.guard import guarded
-from autograder.intake.submission import read_for_grading
-from autograder.reports.fingerprint import GradedWith, graded_with
+from autograder.work.files import Files
+from autograder.work.guard import guarded
+from autograder.work.submission import read_for_grading
 
 # Each task imports torch, and all of its work is done again if its worker dies.
 _LARGEST_BATCH = 50

@@ -4,15 +4,17 @@ import os
 import random
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import yaml
 from msgspec import structs
 
+from autograder.atomic import write_whole
+from autograder.course.assignments import Course
 from autograder.course.homework import Homework
 from autograder.course.mistakes import Mistake, load_mistakes
 from autograder.course.points import part_points
@@ -20,15 +22,8 @@ from autograder.course.questions import load_questions
 from autograder.course.settings import Late, Status
 from autograder.course.solution_blocks import undo, with_body, without_markers
 from autograder.errors import AutograderError
-from autograder.intake.classes import Student
-from autograder.reports.arrivals import Download
-from autograder.reports.atomic import write_whole
-from autograder.reports.file_names import files_to_write
-from autograder.reports.gradebook import Cell, as_csv
-from autograder.reports.layout import MARKS, REGISTER
-from autograder.reports.marks import STUDENT
-from autograder.reports.own_files import OwnFiles
-from autograder.reports.stored import Listing, Register
+from autograder.platforms.sheets import Cell, as_csv
+from autograder.term.mark_sheets import MARKS, STUDENT
 from coursekit.answers import PLACEHOLDER, QUESTION
 
 SMALL_CLASS = 10
@@ -41,31 +36,42 @@ _ACCIDENTS = "return undefined_name", "return (", "import ctypes\nctypes.string_
 
 @dataclass(frozen=True)
 class Sample:
-    download: Download
-    files: dict[str, str]  # The download and the roster, by their paths in `own`.
-    own: OwnFiles
+    folder: Path
+    files: dict[str, str]  # The roster and the download, by their paths in `folder`.
+    earlier: list[Path]  # The files of a sample that is there already.
     marks: str  # As staff might have saved marks.csv, with a few students still to do.
 
+    @property
+    def export(self) -> Path:
+        return self.folder / _EXPORT
 
-def with_sample_deadline(homework: Homework) -> Homework:
-    """Replace the course's own deadline with one that suits the sample's times."""
-    own = structs.replace(homework.own_settings, due=_DUE, extensions={})
-    settings = structs.replace(
-        homework.settings,
+    @property
+    def roster(self) -> Path:
+        return self.folder / _ROSTER
+
+
+def use_sample_deadlines(course: Course) -> None:
+    """Replace the course's own deadlines with one that suits the sample's times."""
+    homeworks = {
+        name: structs.replace(own, due=_DUE, extensions={})
+        for name, own in course.settings.homeworks.items()
+    }
+    course.settings = structs.replace(
+        course.settings,
         time_zone="UTC",
         late=Late(percent_per_day=10),
-        homeworks={homework.name: own},
+        homeworks=homeworks,
     )
-    return replace(homework, settings=settings)
 
 
 def write_sample(sample: Sample, out: Path) -> None:
     """Write the class in place of any earlier sample, and its marks into `out`."""
     for name, text in sample.files.items():
-        sample.own.write(name, text.encode())
-    for name in set(sample.own) - sample.files.keys():
-        sample.own.remove(name)
-    sample.own.save()
+        write_whole(sample.folder / name, text.encode())
+    for file in set(sample.earlier) - {sample.folder / name for name in sample.files}:
+        file.unlink()
+        with suppress(OSError):
+            os.removedirs(file.parent)
     if not os.path.lexists(out / MARKS):
         write_whole(out / MARKS, sample.marks.encode())
 
@@ -76,7 +82,7 @@ def make_sample(homework: Homework, folder: Path, out: Path, size: int) -> Sampl
     This writes nothing, and refuses if another's file is in the way there or in `out`.
     """
     part_points(homework)  # It explains a homework that has no required part.
-    rng, files = random.Random(0), dict[str, str]()
+    rng, files = random.Random(0), {_ROSTER: _roster(size + 1)}
     questions = {each.name: each.points for each in load_questions(homework)}
     marks: list[list[Cell]] = [[STUDENT, *questions]]
     metadata = {}
@@ -93,37 +99,28 @@ def make_sample(homework: Homework, folder: Path, out: Path, size: int) -> Sampl
         marks.append([_student(number)[1], *(given if number % 10 else [])])
     marks.append([_student(size + 1)[1]])
     files[f"{_EXPORT}/submission_metadata.yml"] = yaml.safe_dump(metadata)
-    files[_ROSTER] = _roster(size + 1)
-    own = OwnFiles(folder, partial(_earlier_sample, homework, folder))
-    own.check(files)
-    if _ROSTER not in own:
-        _check_unused(out, list(metadata), homework)
-    download = Download(folder / _EXPORT, folder / _ROSTER)
-    return Sample(download, files, own, as_csv(marks))
+    earlier = _earlier_sample(homework, folder)
+    # A first sample may replace nothing, not even our own grades of a real class.
+    names = [folder / name for name in files] + (
+        [] if earlier else sorted(out.glob("*"))
+    )
+    if taken := [x for x in names if os.path.lexists(x) and x not in earlier]:
+        raise AutograderError(
+            f"{taken[0]} is not from a sample class. Choose another folder for --out."
+        )
+    return Sample(folder, files, earlier, as_csv(marks))
 
 
-def _earlier_sample(homework: Homework, folder: Path) -> list[str]:
-    """Know a sample that has no list of its files by its roster."""
+def _earlier_sample(homework: Homework, folder: Path) -> list[Path]:
+    """Know a sample by its roster, which is written first."""
     roster = folder / _ROSTER
     if not (roster.is_file() and roster.read_bytes().startswith(_roster(2).encode())):
         return []
     names = ["answers.md", *(f"{topic}.py" for topic in homework.all_topics)]
     homes = folder.glob(f"{_EXPORT}/submission_*/{homework.name}")
-    work = [(home / n).relative_to(folder).as_posix() for home in homes for n in names]
-    return [_ROSTER, f"{_EXPORT}/submission_metadata.yml", *work]
-
-
-def _check_unused(out: Path, names: list[str], homework: Homework) -> None:
-    """A first sample may replace nothing, not even our own grades of a real class."""
-    if (out / REGISTER).exists():
-        raise AutograderError(
-            f"{out / REGISTER} is not from a sample class. "
-            "Choose another folder for --out."
-        )
-    anyone = (Student(*_student(1)),)
-    hand_ins = [Listing(name=n, source="", path="", students=anyone) for n in names]
-    register = Register(homework=homework.name, hand_ins=hand_ins)
-    OwnFiles(out, list).check(files_to_write(register, homework))
+    files = [home / name for home in homes for name in names]
+    files += [roster, folder / _EXPORT / "submission_metadata.yml"]
+    return [file for file in files if file.is_file()]
 
 
 def _roster(size: int) -> str:

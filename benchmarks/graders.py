@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder.course.homework import Homework, load_homework
 from autograder.course.layout import Layout
-from autograder.grading.errands import run_errands
+from autograder.grading.one_off import ask_once
 from autograder.sandbox.environment import usable_cores
 from benchmarks.cohort import write_class
 from benchmarks.peers import ours
@@ -37,7 +37,7 @@ def _silence() -> None:
 
 def compare(homework: Homework, scratch: Path) -> None:
     students = write_class(homework, scratch / "class")
-    [(_, pickled)] = run_errands(homework, {"checks": pickled_checks}, confined=True)
+    [(_, pickled)] = ask_once(homework, {"checks": pickled_checks}, confined=True)
     checks = pickle.loads(pickled)
     utils = GradescopeUtils(checks, pickled, scratch / "gradescope-utils")
     otter = Otter(checks, pickled, scratch / "otter")

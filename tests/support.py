@@ -8,6 +8,8 @@ import tarfile
 from dataclasses import dataclass
 
 from autograder import jobs
+from autograder.course.assignments import Course
+from autograder.term.opening import open_session
 
 
 @dataclass
@@ -70,12 +72,20 @@ def solved(homework, **changed):
     return {f"{topic}.py": text for topic, text in sources.items() if text is not None}
 
 
+def run_job(homework, out, given, **options):
+    """Grade as the command does, and return what it would print from."""
+    course = Course(homework.settings_file, homework.layout)
+    course.settings = homework.settings
+    jobs.check(course.assignment(homework.name), given, course, out)
+    with open_session(out, course, may_start=True, alone=homework.name) as session:
+        return jobs.grade(session, homework.name, given, jobs.Options(**options))
+
+
 def grade_paths(homework, paths, out, **options):
-    job = jobs.plan(homework, paths, out, **options)
-    jobs.run(job)
+    outcome = run_job(homework, out, jobs.Given(paths), **options)
     return {
-        name: Outcome(json.loads((out / name / "results.json").read_bytes()))
-        for name in job.submissions
+        each.name: Outcome(json.loads((out / each.name / "results.json").read_bytes()))
+        for each in outcome.submissions
     }
 
 

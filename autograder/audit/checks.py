@@ -12,7 +12,6 @@ from autograder.audit.mutants import Mutant, mutants_of, read_rulings
 from autograder.audit.trivial import returning, trivial_answers
 from autograder.course.homework import Homework
 from autograder.course.mistakes import Mistake, load_mistakes
-from autograder.course.points import FULL_MARKS
 from autograder.course.solution_blocks import undo, with_body
 from autograder.grading.grades import Grade
 from autograder.grading.pool import Request
@@ -44,7 +43,9 @@ class Checks:
         self._rulings = read_rulings(homework)
         self._rejects: dict[str, dict[str, bool]] = defaultdict(dict)
         self._add_ends_of_the_scale()
-        self.steps.append(Step("reference", requests.rehearse_shown, lambda _: None))
+        self.steps.append(
+            Step("reference", requests.run_reference_on_shown, lambda _: None)
+        )
         for name, edited in right_answers(homework).items():
             self._add_right_answer(name, edited)
         for mistake in self.mistakes:
@@ -63,7 +64,7 @@ class Checks:
                     self.findings.count(Check.TESTS, part, rejects, miss)
 
     def _add_ends_of_the_scale(self) -> None:
-        def check(name: str, wanted: int, grade: Grade) -> None:
+        def check(name: str, wanted: float, grade: Grade) -> None:
             cases = [case for part in grade.parts for case in part.cases]
             score = self.findings.scores[name] = round(sum(c.score for c in cases), 2)
             if score != wanted:
@@ -73,7 +74,7 @@ class Checks:
             name: each.skeleton for name, each in self._homework.topics.items()
         }
         for name, edited, wanted in (
-            ("reference", {}, FULL_MARKS),
+            ("reference", {}, self._homework.full_marks),
             ("skeleton", skeletons, 0),
         ):
             request = partial(requests.grade, edited, None)

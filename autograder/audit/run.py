@@ -10,7 +10,7 @@ from autograder.audit.public import check_public_hints
 from autograder.course.homework import Homework
 from autograder.course.settings import Status
 from autograder.errors import AutograderError, NotGraded, suggest
-from autograder.grading.errands import run_errands
+from autograder.grading.one_off import ask_once
 
 FULL = Depth(seeds=20, every_nth_mutant=1, whole_homework=True)
 QUICK = Depth(seeds=2, every_nth_mutant=10, whole_homework=False)
@@ -40,7 +40,7 @@ def audit(
     checks = Checks(homework, parts, depth)
     steps = checks.steps + check_public_hints(homework, checks)
     requests = dict(enumerate(step.request for step in steps))
-    replies = run_errands(homework, requests, confined)
+    replies = ask_once(homework, requests, confined)
     for number, reply in progress(replies, len(steps)):
         if isinstance(reply, NotGraded):
             raise AutograderError(f"{steps[number].label}: {reply}")

@@ -6,7 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.course.layout import Layout
-from autograder.course.settings import HomeworkSettings, Settings, Status, read_settings
+from autograder.course.settings import (
+    HomeworkSettings,
+    Settings,
+    Status,
+    full_name,
+    read_settings,
+)
 from autograder.course.solution_blocks import find_parts, undo
 from autograder.errors import CourseError, suggest
 
@@ -47,6 +53,11 @@ class Homework:
         return self.settings.homeworks.get(self.name, HomeworkSettings())
 
     @property
+    def full_marks(self) -> float:
+        """What the required topics add up to."""
+        return self.own_settings.points or 100
+
+    @property
     def topics(self) -> dict[str, Topic]:
         """The topics that are not off, in the order of `course.toml`."""
         topics = self.all_topics.items()
@@ -85,8 +96,15 @@ def load_homework(
     """Load `hw2` or `hw2_transformers`, by default with the course's own settings."""
     layout = layout or Layout()
     settings_file = (settings_file or layout.top_file("course.toml")).resolve()
-    settings = read_settings(settings_file, layout)
-    name = _full_name(name, layout.homeworks())
+    settings, known = read_settings(settings_file, layout), layout.homeworks()
+    if not (full := full_name(name, known)):
+        raise CourseError(f'There is no homework "{name}". {suggest(name, known)}')
+    return homework_with(settings, full, settings_file, layout)
+
+
+def homework_with(
+    settings: Settings, name: str, settings_file: Path, layout: Layout
+) -> Homework:
     listed = settings.homeworks[name].topics if name in settings.homeworks else {}
     references = layout.solutions / name
     topics = {
@@ -98,13 +116,6 @@ def load_homework(
         for sibling in topic.siblings:
             homework.check_need(topic, topics.get(sibling, topic))
     return homework
-
-
-def _full_name(name: str, known: list[str]) -> str:
-    for full in known:
-        if name.lower().rstrip("/") in (full, full.partition("_")[0]):
-            return full
-    raise CourseError(f'There is no homework "{name}". {suggest(name, known)}')
 
 
 def _topic(path: Path, status: Status) -> Topic:

@@ -10,8 +10,6 @@ from autograder.course.settings import Status
 from autograder.errors import CourseError, suggest
 from coursekit.parts import functions
 
-FULL_MARKS = 100
-
 Key = TypeVar("Key")
 
 
@@ -46,15 +44,17 @@ def _points(homework: Homework, tests: list[_Test]) -> dict[str, float]:
         raise CourseError(
             f'{homework.settings_file}: {homework.name} has no "required" topic.'
         )
-    return dict.fromkeys(homework.parts, 0.0) | scaled_points(required, extra)
+    return dict.fromkeys(homework.parts, 0.0) | scaled_points(
+        required, extra, homework.full_marks
+    )
 
 
 def scaled_points(
-    required: dict[str, float], extra: dict[str, float]
+    required: dict[str, float], extra: dict[str, float], total: float
 ) -> dict[str, float]:
-    """Scale weights so that the required ones add up to exactly 100."""
-    bonus = FULL_MARKS * sum(extra.values()) / (sum(required.values()) or 1)
-    return share_out(FULL_MARKS, required, digits=2) | share_out(bonus, extra, digits=2)
+    """Scale weights so that the required ones add up to exactly `total`."""
+    bonus = total * sum(extra.values()) / (sum(required.values()) or 1)
+    return share_out(total, required, digits=2) | share_out(bonus, extra, digits=2)
 
 
 def share_out(total: float, weights: dict[Key, float], digits: int) -> dict[Key, float]:
@@ -83,7 +83,8 @@ def _check_voids_and_weights(homework: Homework, tests: list[_Test]) -> None:
     settings = homework.own_settings
     where = f"{homework.settings_file}, [homeworks.{homework.name}]"
     known = [*homework.parts, *(test.name for test in tests)]
-    for name in [*settings.void, *settings.weights]:
+    # A name with no dot is a question's, and is checked with the questions.
+    for name in [*(each for each in settings.void if "." in each), *settings.weights]:
         if name not in known:
             topic = f"{name.partition('.')[0]}."
             near = [each for each in known if each.startswith(topic)] or homework.parts

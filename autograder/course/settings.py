@@ -1,6 +1,8 @@
 """Read `course.toml`, and say exactly what is wrong with it."""
 
 import difflib
+import fnmatch
+import re
 import tomllib
 from collections.abc import Collection
 from contextlib import suppress
@@ -11,14 +13,20 @@ from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from autograder.course.layout import Layout
 from autograder.errors import CourseError, suggest
 
 Table = TypeVar("Table", bound=Struct)
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
-_LONGEST_EXTENSION = 366
+Percent = Annotated[float, Meta(ge=0, le=100)]
+Points = Annotated[float, Meta(gt=0, le=10_000)]
+MOST_DAYS = 366
+Days = Annotated[int, Meta(ge=0, le=MOST_DAYS)]
+# In a term's folder, and in term.csv, these stand beside the assignments' names.
+_TERM_NAMES = {"upload", "term-files", "student", "id", "total", "letter"}
+_TERM_NAMES |= {"free_days_used", "waits_for"}
 
 
 class Status(StrEnum):
@@ -40,7 +48,10 @@ class Limits(Struct, frozen=True):
 
 class Late(Struct, frozen=True):
     grace_minutes: Annotated[int, Meta(ge=0, le=100_000)] = 0
-    percent_per_day: Annotated[float, Meta(ge=0, le=100)] = 0
+    percent_per_day: Percent = 0
+    free_days: Days = 0  # Each student's, for the whole term.
+    max_free_days: Days = MOST_DAYS  # On one assignment.
+    team_free_days: Literal["each", "fewest"] = "each"
     export_time_zone: str | None = None  # Of the times that an export gives no zone.
 
 
@@ -50,16 +61,40 @@ class Gradescope(Struct, frozen=True):
     timeout_minutes: Annotated[int, Meta(ge=2, le=40)] = 10  # As set on Gradescope.
 
 
-class HomeworkSettings(Struct, frozen=True):
+class TermSettings(Struct, frozen=True):
+    """Once read, `weights` has the assignments' full names."""
+
+    folder: Annotated[str, Meta(min_length=1)] | None = None
+    weights: dict[str, Annotated[float, Meta(ge=0, le=10_000)]] = {}
+    drop_lowest: dict[str, Annotated[int, Meta(ge=0)]] = {}  # By a pattern: "quiz*".
+    letters: dict[str, Annotated[float, Meta(ge=0, le=200)]] = {}
+    gradebook: str = "Course grade"  # The title of the column to upload.
+
+
+class AssignmentSettings(Struct, frozen=True):
     """Once read, every time here has a zone."""
 
-    topics: dict[str, Status] = {}
+    points: Points | None = None
     due: datetime | None = None
     extensions: dict[str, datetime | int] = {}  # By student: a due date, or more days.
+    percent_per_day: Percent | None = None  # This and the next: in place of [late]'s.
+    max_free_days: Days | None = None
+    teams: bool = False  # Whether any member's work counts for the whole team.
     void: tuple[str, ...] = ()
+    gradebook: dict[Literal["code", "written", "final"], str] = {}  # Columns' titles.
+
+
+class MarkedSettings(AssignmentSettings, frozen=True):
+    """Of an assignment that only people mark."""
+
+    # Each row's points, or the title of one of the project's rubrics.
+    rubric: dict[str, Points] | str | None = None
+
+
+class HomeworkSettings(AssignmentSettings, frozen=True):
+    topics: dict[str, Status] = {}
     weights: dict[str, Annotated[float, Meta(gt=0, le=100)]] = {}
     keep_higher_score: bool = False
-    gradebook: dict[Literal["code", "written", "final"], str] = {}  # Columns' titles.
 
     def factor(self, part: str, test: str) -> float:
         """Return what multiplies the weight of a test, named `<topic>.<function>`."""
@@ -77,13 +112,16 @@ class Settings(Struct, frozen=True):
     time_zone: str | None = None
     late: Late = Late()
     gradescope: Gradescope = Gradescope()
+    term: TermSettings = TermSettings()
     homeworks: dict[str, HomeworkSettings] = {}
+    assignments: dict[str, MarkedSettings] = {}
 
 
 _TABLES: dict[str, type[Struct]] = {
     "limits": Limits,
     "late": Late,
     "gradescope": Gradescope,
+    "term": TermSettings,
 }
 
 
@@ -104,7 +142,8 @@ def read_settings(path: Path, layout: Layout) -> Settings:
 
 def _settings(table: dict[str, Any], layout: Layout) -> Settings:
     homeworks = _keys(table.get("homeworks", {}), layout.homeworks(), "[homeworks]")
-    table["homeworks"] = {}
+    assignments = _table(table.get("assignments", {}), "[assignments]")
+    table["homeworks"], table["assignments"] = {}, {}
     for key, kind in _TABLES.items():
         table[key] = _convert(table.get(key, {}), kind, f"[{key}]")
     settings = _convert(table, Settings, "the top level")
@@ -114,7 +153,50 @@ def _settings(table: dict[str, Any], layout: Layout) -> Settings:
     zone = _zone(settings.time_zone, "time_zone")
     for name, section in homeworks.items():
         settings.homeworks[name] = _homework(name, section, layout, zone)
-    return settings
+    for name, section in assignments.items():
+        settings.assignments[name] = _marked(name, section, layout, zone)
+    names = [*layout.homeworks(), *assignments]
+    return structs.replace(settings, term=_term(settings.term, names))
+
+
+def full_name(name: str, known: list[str]) -> str | None:
+    """Return the assignment that `name` stands for.
+
+    >>> full_name("HW1", ["hw1_ngrams"]), full_name("quiz", ["quiz_1"])
+    ('hw1_ngrams', None)
+    """
+    spellings = {each.lower(): each for each in known}
+    short = {re.sub(r"^(hw\d+)_.*", r"\1", key): v for key, v in spellings.items()}
+    return (short | spellings).get(name.lower().rstrip("/"))
+
+
+def _term(term: TermSettings, names: list[str]) -> TermSettings:
+    weights = {}
+    for name, weight in term.weights.items():
+        if not (full := full_name(name, names)):
+            raise CourseError(f'[term.weights] has "{name}". {suggest(name, names)}')
+        if full in weights:
+            raise CourseError(f"[term.weights] has {full} twice.")
+        weights[full] = weight
+    free = [name for name in weights if weights[name]]
+    for pattern, count in term.drop_lowest.items():
+        group = fnmatch.filter([name for name in weights if weights[name]], pattern)
+        if len(group) <= count or not set(group) <= set(free):
+            raise CourseError(
+                f'"{pattern}" in [term.drop_lowest] must fit more than {count} of the '
+                "assignments in [term.weights], and none that another pattern fits. "
+                f"It fits: {', '.join(group) or 'none'}."
+            )
+        free = [name for name in free if name not in group]
+    lowest = list(term.letters.values())
+    if lowest and (0 not in lowest or len(set(lowest)) < len(lowest)):
+        raise CourseError(
+            "in [term.letters], each letter needs a lowest total of its own, and the "
+            "last needs 0."
+        )
+    if 0 < max(lowest, default=0) <= 1:
+        raise CourseError("[term.letters] takes percentages, such as A = 93.")
+    return structs.replace(term, weights=weights)
 
 
 def _homework(
@@ -123,19 +205,42 @@ def _homework(
     where = f"[homeworks.{name}]"
     table = _keys(section, HomeworkSettings.__struct_fields__, where)
     table["topics"] = _topics(name, table.get("topics", {}), layout)
-    if "due" in table:
-        table["due"] = _moment(table["due"], zone, f"due in {where}")
     if "weights" in table:
         table["weights"] = _flat(table["weights"], f"[homeworks.{name}.weights]")
+    return _convert(_with_dates(table, where, zone), HomeworkSettings, where)
+
+
+def _marked(
+    name: str, section: object, layout: Layout, zone: ZoneInfo | None
+) -> MarkedSettings:
+    where = f"[assignments.{name}]"
+    is_taken = name in _TERM_NAMES or full_name(name, layout.homeworks())
+    if is_taken or not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
+        raise CourseError(
+            f"{where} needs another name: one in small letters and digits, such as "
+            "quiz1, that is no homework's and no column of term.csv."
+        )
+    table = _keys(section, MarkedSettings.__struct_fields__, where)
+    settings = _convert(_with_dates(table, where, zone), MarkedSettings, where)
+    if bool(settings.points) == bool(settings.rubric):
+        raise CourseError(f"{where} needs either points or a rubric.")
+    return settings
+
+
+def _with_dates(
+    table: dict[str, Any], where: str, zone: ZoneInfo | None
+) -> dict[str, Any]:
+    if "due" in table:
+        table["due"] = _moment(table["due"], zone, f"due in {where}")
     if table.get("extensions"):
         if "due" not in table:
             raise CourseError(f"{where} has extensions, so it needs a due date.")
-        inner = f"[homeworks.{name}.extensions]"
+        inner = f"{where[:-1]}.extensions]"
         table["extensions"] = {
-            student: _extension(value, zone, f"{student} in {inner}")
+            student: read_extension(value, zone, f"{student} in {inner}")
             for student, value in _flat(table["extensions"], inner).items()
         }
-    return _convert(table, HomeworkSettings, where)
+    return table
 
 
 def _topics(name: str, table: object, layout: Layout) -> dict[str, Status]:
@@ -199,13 +304,12 @@ def _moment(value: object, zone: ZoneInfo | None, what: str) -> datetime:
     return first
 
 
-def _extension(value: object, zone: ZoneInfo | None, what: str) -> datetime | int:
+def read_extension(value: object, zone: ZoneInfo | None, what: str) -> datetime | int:
     if not isinstance(value, int | float):
         return _moment(value, zone, what)
-    if type(value) is not int or not 0 <= value <= _LONGEST_EXTENSION:
+    if type(value) is not int or not 0 <= value <= MOST_DAYS:
         raise CourseError(
-            f"{what} must be a date and a time, or from 0 to {_LONGEST_EXTENSION} "
-            "whole days."
+            f"{what} must be a date and a time, or from 0 to {MOST_DAYS} " "whole days."
         )
     return value
 

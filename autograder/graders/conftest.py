@@ -12,7 +12,7 @@ from autograder.grading.trial import Trial
 from autograder.sandbox.plain import flatten, restore
 
 
-class Rehearsal(Fixtures):
+class ReferenceOnly(Fixtures):
     def pytest_runtest_setup(self, item):
         folder = item.path.parent
         if folder.parent != Path(__file__).parent:
@@ -32,4 +32,4 @@ class Rehearsal(Fixtures):
 
 def pytest_configure(config):
     if not config.pluginmanager.has_plugin("autograder"):
-        config.pluginmanager.register(Rehearsal())
+        config.pluginmanager.register(ReferenceOnly())

@@ -12,7 +12,12 @@ import msgspec
 from autograder.course.homework import Homework, load_homework
 from autograder.errors import NotGraded
 from autograder.gradescope import results
-from autograder.gradescope.metadata import allowance, lateness, read_metadata
+from autograder.gradescope.metadata import (
+    allowance,
+    lateness,
+    read_metadata,
+    with_bundled_extensions,
+)
 from autograder.grading.grades import Grade
 from autograder.grading.pool import Job, ask_judges
 
@@ -57,7 +62,7 @@ def main(name: str, home: Path) -> None:
 
     signal.signal(signal.SIGTERM, stop)
     try:
-        outcome = grade_submission(load_homework(name), home)
+        outcome = grade_submission(with_bundled_extensions(load_homework(name)), home)
     except _OutOfTime:
         outcome = results.not_graded(
             "Grading did not finish in time. Look for code that loops, or is very slow."

@@ -1,16 +1,23 @@
 """Write the zip that Gradescope builds its image from."""
 
 import json
+import re
 import tempfile
 import tomllib
 import zipfile
+from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 
+import msgspec
+
 from autograder.course.homework import Homework
+from autograder.course.late import extended
 from autograder.course.layout import PACKAGE, Layout
 from autograder.course.mistakes import load_mistakes
 from autograder.course.points import part_points
 from autograder.errors import AutograderError, CourseError
+from autograder.gradescope.metadata import EXTENSIONS
 from autograder.gradescope.results import not_graded
 from autograder.publish.folders import Files, coursekit_files, read_folder, under
 from autograder.publish.rendering import render
@@ -25,18 +32,26 @@ _LEFT_OUT = (
 )
 # Gradescope's clock also covers fetching the submission, and ours must win.
 _SPARE_SECONDS = 45
+_EMAIL = re.compile(r"[^\s()<>\[\],]+@[^\s()<>\[\],]+")
+
+Extensions = Mapping[str, datetime | int]
 
 
-def write_bundle(homework: Homework, out: Path) -> None:
+def write_bundle(
+    homework: Homework, out: Path, extensions: Extensions | None = None
+) -> None:
+    """`extensions` take the place of those in the settings."""
     homework.check_in_use()
     part_points(homework)  # These two find faults now, not in each student's run.
     load_mistakes(homework)
-    _check_extensions(homework)
+    if extensions is None:
+        extensions = homework.own_settings.extensions
+    by_email = msgspec.json.encode(_by_email(extensions, homework))
     if out.suffix.lower() != ".zip" or out.is_dir():
         raise AutograderError(f"--out must name a zip, such as {homework.name}.zip.")
     if out.is_symlink() or (out.exists() and not _is_a_bundle(out)):
         raise AutograderError(f"{out} exists, and is no bundle. Choose another name.")
-    _write_zip(_bundle_files(homework), out)
+    _write_zip(_bundle_files(homework) | {f"course/{EXTENSIONS}": by_email}, out)
 
 
 def _write_zip(files: Files, out: Path) -> None:
@@ -52,13 +67,19 @@ def _write_zip(files: Files, out: Path) -> None:
         draft.replace(out)
 
 
-def _check_extensions(homework: Homework) -> None:
-    for student in homework.own_settings.extensions:
-        if "@" not in student:
+def _by_email(extensions: Extensions, homework: Homework) -> dict[str, datetime]:
+    due, dates = homework.own_settings.due, dict[str, datetime]()
+    for student, extension in extensions.items():
+        if not (email := _EMAIL.search(student)):
             raise CourseError(
-                f"{homework.settings_file}: Gradescope knows students by their email, "
-                f'so "{student}" would lose their extension. Give their email instead.'
+                f'Gradescope knows students by their email, so "{student}" would lose '
+                f"their extension for {homework.name}. Name them by their email, or "
+                "give --term a term whose roster has it."
             )
+        assert due
+        key, date = email[0].casefold(), extended(due, extension, homework.settings)
+        dates[key] = max(date, dates.get(key, due))
+    return dates
 
 
 def _is_a_bundle(file: Path) -> bool:

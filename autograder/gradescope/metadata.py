@@ -1,20 +1,21 @@
 """What Gradescope says of a submission, and what the course's policies make of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
+from autograder.course import late
 from autograder.course.homework import Homework
-from autograder.course.late import Penalty, extended, penalty
 from autograder.errors import NotGraded
 
 Time = Annotated[datetime, Meta(tz=True)]
 # Gradescope requires a score, and has no way to say that there is none.
 NO_SCORE = -1
+EXTENSIONS = "extensions.json"  # Beside the settings: due dates, by email.
 _DAY = timedelta(hours=24)
 
 
@@ -43,7 +44,8 @@ class Metadata(Struct):
 @dataclass(frozen=True)
 class Lateness:
     due: datetime
-    penalty: Penalty
+    penalty: late.Penalty
+    may_be_free: bool  # Only the term knows how many free days the student has left.
 
 
 @dataclass(frozen=True)
@@ -68,13 +70,25 @@ def read_metadata(file: Path) -> Metadata:
         raise NotGraded(f"The grader cannot read {file.name}: {error}.") from error
 
 
+def with_bundled_extensions(homework: Homework) -> Homework:
+    data = homework.settings_file.with_name(EXTENSIONS).read_bytes()
+    dates = msgspec.json.decode(data, type=dict[str, datetime])
+    own = structs.replace(homework.own_settings, extensions=dates)
+    settings = structs.replace(homework.settings, homeworks={homework.name: own})
+    return replace(homework, settings=settings)
+
+
 def lateness(metadata: Metadata, homework: Homework) -> Lateness | None:
     """A group has one score here, so it gets the latest due date of any member."""
     dates = (_due(user, metadata, homework) for user in metadata.users or [User()])
     due = max(filter(None, dates), default=None)
     if due is None:
         return None
-    return Lateness(due, penalty(metadata.created_at, due, homework.settings))
+    own, settings = homework.own_settings, homework.settings
+    days = late.days_late(metadata.created_at, due, settings)
+    may_be_free = bool(days and late.max_free_days(own, settings))
+    rate = 0 if may_be_free else late.percent_per_day(own, settings)
+    return Lateness(due, late.penalty(days, rate), may_be_free)
 
 
 def _due(user: User, metadata: Metadata, homework: Homework) -> datetime | None:
@@ -84,7 +98,7 @@ def _due(user: User, metadata: Metadata, homework: Homework) -> datetime | None:
     if settings.due is None:
         return personal or general
     dates = [
-        extended(settings.due, extension, homework.settings)
+        late.extended(settings.due, extension, homework.settings)
         for name, extension in settings.extensions.items()
         if name.strip().casefold() == (user.email or "").casefold()
     ]

@@ -11,9 +11,10 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from autograder.course.homework import Homework
+from autograder.exports.results import DEADLINE_STANDS, make_results
 from autograder.gradescope.metadata import NO_SCORE, Allowance, Lateness
 from autograder.grading.grades import VISIBILITIES, Grade, PartGrade
-from autograder.reports.results import DEADLINE_STANDS, make_results
+from autograder.grading.headlines import under_headline, verdict
 
 Json = dict[str, Any]
 
@@ -76,6 +77,8 @@ def graded(
     lines = ["Graded. Your score shows when grades are published."]
     entries = [*_previews(grade), _entry("Grade", local.output, published)]
     score = HELD_IN_SECRET if local.score is None else local.score
+    if late and late.may_be_free:
+        lines.append(_how_late(late, homework))
     if late and late.penalty.percent:
         lines.append(_how_late(late, homework))
         if local.score is not None:
@@ -133,7 +136,8 @@ def _failures(part: PartGrade) -> str:
         return ""
     first = failed[0].feedback
     others = [case.name for case in failed if case.feedback != first]
-    return "\n".join([first, *(f"Also fails: {name}" for name in others)])
+    text = under_headline(verdict(part.name, passed=False), first)
+    return "\n".join([text, *(f"Also fails: {name}" for name in others)])
 
 
 def _passed(part: PartGrade) -> bool:
@@ -141,10 +145,18 @@ def _passed(part: PartGrade) -> bool:
 
 
 def _how_late(late: Lateness, homework: Homework) -> str:
-    days, percent = late.penalty.days, late.penalty.percent
+    days, cost = (
+        late.penalty.days,
+        f"That costs {late.penalty.percent:g}% of its score.",
+    )
+    if late.may_be_free:
+        cost = (
+            "The score here is before any late penalty: staff first spend your free "
+            "late days, and their feedback has the score that counts."
+        )
     return (
         f"It was due at {_when(late.due, homework)}, so it counts as {days} "
-        f"day{'s' * (days > 1)} late. That costs {percent:g}% of its score."
+        f"day{'s' * (days > 1)} late. {cost}"
     )
 
 

@@ -8,23 +8,23 @@ from functools import partial
 from pathlib import Path
 
 from autograder.course.mistakes import Mistake, load_mistakes
-from autograder.grading.bench import Bench, Run
 from autograder.grading.cases import Case
 from autograder.grading.comparison import difference
 from autograder.grading.exchanges import Exchange
 from autograder.grading.inside.probing import redefine
+from autograder.grading.part_runner import PartRunner, Run
 from autograder.grading.plugin import Verdict
 from autograder.grading.probes import by_value, pack
 from autograder.grading.trial import Seed
 
 
 class Diagnosis:
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, part_runner: PartRunner) -> None:
         """Create this before the judges are forked, for they share its folder."""
-        self._bench = bench
-        self._mistakes = load_mistakes(bench.homework)
+        self._part_runner = part_runner
+        self._mistakes = load_mistakes(part_runner.homework)
         # Like everything outside a worker's own folder, no worker can open it.
-        self._folder = Path(tempfile.mkdtemp(dir=bench.server.policy.scratch))
+        self._folder = Path(tempfile.mkdtemp(dir=part_runner.server.policy.scratch))
         self._known: dict[str, list[list[Verdict]]] = {}
 
     def recognise(self, part: str, shown: Run) -> Mistake | None:
@@ -58,16 +58,18 @@ class Diagnosis:
         self, part: str, mistakes: list[Mistake], cases: list[Case]
     ) -> Iterator[list[Verdict]]:
         """They are our own code, so they can take turns in one worker."""
-        bench = self._bench
-        reference = bench.programs.of_reference()
-        with bench.runner_for([part], reference, bench.new_clock()) as runner:
+        part_runner = self._part_runner
+        reference = part_runner.programs.of_reference()
+        with part_runner.runner_for(
+            [part], reference, part_runner.new_cpu_budget()
+        ) as runner:
             for mistake in mistakes:
-                topic = bench.homework.topic_of(mistake.part)
+                topic = part_runner.homework.topic_of(mistake.part)
                 source = mistake.applied_to(topic.reference)
-                budget = bench.new_clock().for_part()
+                budget = part_runner.new_cpu_budget().for_part()
                 runner.run(pack(partial(redefine, topic.name, source), 0), (), budget)
                 yield list(
-                    bench.run(runner, cases, Seed.SHOWN, budget).verdicts.values()
+                    part_runner.run(runner, cases, Seed.SHOWN, budget).verdicts.values()
                 )
 
 

@@ -8,19 +8,22 @@ from collections.abc import Iterator
 
 import torch
 
-from autograder.grading.bench import Bench, Run
 from autograder.grading.cases import Case
 from autograder.grading.exchanges import Exchange, no_answer
 from autograder.grading.grades import PartGrade
+from autograder.grading.headlines import headline
 from autograder.grading.inside.probing import inputs_of
+from autograder.grading.part_runner import PartRunner, Run
 from autograder.grading.plugin import Verdict
 from autograder.grading.scoring import Scoring
-from autograder.grading.wording import as_text, headline
+from autograder.grading.wording import as_text
 
 _MOST_CHARACTERS = 20_000  # Of each value.
 
 
-def explanation(grade: PartGrade, scoring: Scoring, bench: Bench) -> Iterator[str]:
+def explanation(
+    grade: PartGrade, scoring: Scoring, part_runner: PartRunner
+) -> Iterator[str]:
     """Yield paragraphs. They hold secrets, so none is ever for a student."""
     part = grade.name
     yield "For staff only: this shows the hidden tests and their answers."
@@ -33,27 +36,27 @@ def explanation(grade: PartGrade, scoring: Scoring, bench: Bench) -> Iterator[st
         return
     if grade.mistake:
         yield f"Its answers are those of the catalogued mistake {grade.mistake}."
-    standing = scoring.standings[part]
+    outcome = scoring.outcomes[part]
     yield "== With the student's code alone =="
-    own = standing.own or scoring.run_alone(part)
-    yield from _tests(own, bench)
-    if standing.substitutes:
-        names = ", ".join(sorted(standing.substitutes))
+    own = outcome.own or scoring.run_alone(part)
+    yield from _tests(own, part_runner)
+    if outcome.substitutes:
+        names = ", ".join(sorted(outcome.substitutes))
         yield f"== Second chance, with the reference's {names} =="
-        yield from _tests(scoring.run_alone(part, standing.substitutes), bench)
+        yield from _tests(scoring.run_alone(part, outcome.substitutes), part_runner)
     elif not own.passed:
         yield "There is no second chance, because no part that it builds on failed."
 
 
-def _tests(run: Run, bench: Bench) -> Iterator[str]:
+def _tests(run: Run, part_runner: PartRunner) -> Iterator[str]:
     for case, verdict in run.verdicts.items():
         lines = [f"{'PASSED' if verdict.passed else 'FAILED'}  {case.name}", case.title]
         if run.passed or not verdict.passed:
-            lines += _details(case, verdict, bench)
+            lines += _details(case, verdict, part_runner)
         yield "\n".join([lines[0], textwrap.indent("\n".join(lines[1:]), "  ")])
 
 
-def _details(case: Case, verdict: Verdict, bench: Bench) -> Iterator[str]:
+def _details(case: Case, verdict: Verdict, part_runner: PartRunner) -> Iterator[str]:
     """Show the last probe that was run, which is where a failing test stopped."""
     exchange = verdict.exchanges[-1]
     probe = pickle.loads(exchange.probe.pickled)  # It is ours, and not a student's.
@@ -65,13 +68,13 @@ def _details(case: Case, verdict: Verdict, bench: Bench) -> Iterator[str]:
         yield _labelled(f"Input {name}", _shown(value))
     if not no_answer(exchange.got):
         yield _labelled("The student's output", _shown(exchange.got.value))
-    yield _labelled("The reference's output", _reference_output(exchange, bench))
+    yield _labelled("The reference's output", _reference_output(exchange, part_runner))
     if printed := exchange.got.printed.rstrip():
         yield _labelled("The student's code printed", printed)
 
 
-def _reference_output(exchange: Exchange, bench: Bench) -> str:
-    value = _shown(bench.reference.answer(exchange.probe).value)
+def _reference_output(exchange: Exchange, part_runner: PartRunner) -> str:
+    value = _shown(part_runner.reference.answer(exchange.probe).value)
     return f"{value}\n(one of many right answers)" if exchange.observed else value
 
 

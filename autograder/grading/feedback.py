@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from autograder.course.mistakes import Mistake
-from autograder.grading.bench import Bench, Run
 from autograder.grading.cases import Case
 from autograder.grading.diagnosis import Diagnosis
 from autograder.grading.exchanges import Exchange, no_answer
+from autograder.grading.part_runner import PartRunner, Run
 from autograder.grading.runner import Answer
 from autograder.grading.scoring import Scoring
 from autograder.sandbox.worker import Loss, WorkerLost
@@ -33,18 +33,18 @@ class Feedback:
 
 
 def explain_failure(
-    part: str, scoring: Scoring, bench: Bench, diagnosis: Diagnosis
+    part: str, scoring: Scoring, part_runner: PartRunner, diagnosis: Diagnosis
 ) -> Feedback:
-    cases, standing = bench.suite.cases[part], scoring.standings[part]
+    cases, outcome = part_runner.suite.cases[part], scoring.outcomes[part]
     blockers = scoring.failed_prerequisites(part)
     feedback = Feedback(dict.fromkeys(cases, _DID_NOT_RECUR))
-    if standing.own is None or Loss.TIME in standing.own.losses:
+    if outcome.own is None or Loss.TIME in outcome.own.losses:
         # Running it again would take as long, and show no more.
         for case in cases:
-            feedback.reasons[case] = _fixed_reason(standing.own, case)
+            feedback.reasons[case] = _fixed_reason(outcome.own, case)
     elif shown := scoring.shown(part):
         for case, verdict in shown.verdicts.items():
-            feedback.reasons[case] = verdict.reason or _fixed_reason(standing.own, case)
+            feedback.reasons[case] = verdict.reason or _fixed_reason(outcome.own, case)
             feedback.printed[case] = "".join(
                 each.got.printed for each in _up_to_the_fault(verdict.exchanges)
             )
@@ -56,7 +56,7 @@ def explain_failure(
         why = (
             "This test also fails with the reference's version of that, so look at "
             "this part too."
-            if standing.substitutes
+            if outcome.substitutes
             else "This part builds on that, and may be right as it is."
         )
         feedback.remarks.append(f"Fix {names} first. {why}")

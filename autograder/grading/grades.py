@@ -1,4 +1,4 @@
-"""What grading hands to the reports."""
+"""What grading hands to the term, and to Gradescope."""
 
 from dataclasses import dataclass, field
 
@@ -12,7 +12,7 @@ class CaseGrade:
     passed: bool
     score: float
     max_score: float
-    feedback: str
+    feedback: str  # With no headline, since voids and weights change its points.
     visibility: str
     number: str | None = None
     tags: tuple[str, ...] = ()

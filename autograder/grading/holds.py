@@ -12,10 +12,10 @@ from autograder.course.homework import Homework
 from autograder.grading.inside.messages import Raised
 from autograder.grading.newer_python import THIS_PYTHON, newer_pythons, pythons_needed
 from autograder.grading.scoring import Scoring
-from autograder.intake.choice import Rival
-from autograder.intake.names import some
-from autograder.intake.submission import Submission
 from autograder.syntax.outline import needed_by, outline
+from autograder.work.choice import Rival
+from autograder.work.names import some
+from autograder.work.submission import Submission
 from coursekit.parts import NOT_STARTED
 
 _MOST_RIVALS = 40  # Each takes as long as a submission to grade.
@@ -78,7 +78,7 @@ class Holds:
     def _refused(self) -> Iterator[str]:
         for part in self._failed:
             at_the_top = self.scoring.loaded.was_refused and self._lacks_a_name(part)
-            if at_the_top or self.scoring.standings[part].was_refused:
+            if at_the_top or self.scoring.outcomes[part].was_refused:
                 yield (
                     f"{part} needs a process, a GPU or a file that the grader does not "
                     "allow. Do without multiprocessing and asyncio, stay on the CPU, "
@@ -137,7 +137,7 @@ class Holds:
         return code
 
     def _errors(self, part: str) -> list[Raised]:
-        own = self.scoring.standings[part].own
+        own = self.scoring.outcomes[part].own
         return [e for e in own.errors if e.kind != "NotImplementedError"] if own else []
 
     def _lacks_a_name(self, part: str) -> bool:

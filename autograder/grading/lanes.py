@@ -22,10 +22,10 @@ from autograder.errors import (
     NotGraded,
     SandboxFailure,
 )
-from autograder.grading.bench import Bench
 from autograder.grading.inside import loader
 from autograder.grading.inside.libraries import hide_others
 from autograder.grading.judge import Judge
+from autograder.grading.part_runner import PartRunner
 from autograder.grading.plugin import Suite
 from autograder.grading.pool import Job, Request
 from autograder.grading.wording import as_text
@@ -99,15 +99,15 @@ def _policy(job: Job, scratch: Path, secrets: list[Path]) -> policy.Policy:
 def _fork_judges(
     job: Job, suite: Suite, lanes: list[Lane], secrets: list[Path]
 ) -> None:
-    bench = Bench(job.homework, suite, lanes[0].server)
+    part_runner = PartRunner(job.homework, suite, lanes[0].server)
     for lane in lanes:
-        lane.server.preload(partial(loader.preload, bench.programs.given))
+        lane.server.preload(partial(loader.preload, part_runner.programs.given))
     if job.confined:
-        check_confinement(bench.server, secrets, writable=[job.out])
+        check_confinement(part_runner.server, secrets, writable=[job.out])
     seconds = _JUDGE_DEADLINE * job.homework.settings.limits.cpu_seconds
     with _deadline(seconds):
-        bench.reference.prepare()
-    judge = Judge(bench)
+        part_runner.reference.prepare()
+    judge = Judge(part_runner)
     gc.freeze()  # All that is here now stays, so collecting it would be wasted.
     gc.enable()
 
@@ -119,7 +119,7 @@ def _fork_judges(
         for lane in lanes:
             if lane is not mine:
                 lane.close()
-        bench.reference.server = mine.server
+        part_runner.reference.server = mine.server
         _serve_until_told_to_stop(meet, mine.line)
 
     for lane in lanes[1:]:

@@ -8,20 +8,23 @@ preview is no filtered grade. It is a run of its own, in which neither takes pla
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from autograder.grading.bench import Bench
 from autograder.grading.grades import VISIBILITIES
+from autograder.grading.part_runner import PartRunner
 
 
 @contextmanager
-def only_tests_shown_by(visibility: str, bench: Bench) -> Iterator[int]:
+def only_tests_shown_by(visibility: str, part_runner: PartRunner) -> Iterator[int]:
     """Take the later and the void tests out of the suite, and count the rest."""
     shown = VISIBILITIES[: VISIBILITIES.index(visibility) + 1]
-    factor, everything = bench.homework.own_settings.factor, bench.suite.cases
-    bench.suite.cases = {
+    factor, everything = (
+        part_runner.homework.own_settings.factor,
+        part_runner.suite.cases,
+    )
+    part_runner.suite.cases = {
         part: [c for c in cases if c.visibility in shown and factor(part, c.test)]
         for part, cases in everything.items()
     }
     try:
-        yield sum(map(len, bench.suite.cases.values()))
+        yield sum(map(len, part_runner.suite.cases.values()))
     finally:
-        bench.suite.cases = everything
+        part_runner.suite.cases = everything

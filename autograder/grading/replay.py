@@ -7,16 +7,16 @@ from autograder.grading.plugin import Verdict
 from autograder.grading.trial import Ask, Seed
 
 
-def replay(case: Case, seed: Seed, rehearsal: Verdict, ask: Ask) -> Verdict | None:
+def replay(case: Case, seed: Seed, reference_run: Verdict, ask: Ask) -> Verdict | None:
     """Return what pytest would, or None if the test itself has something to judge.
 
     `compare` tells a test nothing, so it makes the same probes as for the reference
     until it observes another answer.
     """
-    if rehearsal.leaderboard_value is not None:
+    if reference_run.leaderboard_value is not None:
         return None
     exchanges, fault = [], ""
-    for earlier in rehearsal.exchanges:
+    for earlier in reference_run.exchanges:
         got = ask(earlier.probe)
         exchange = earlier if got is earlier.got else replace(earlier, got=got)
         if exchange.observed and exchange is not earlier:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import msgspec
 
 from autograder.errors import NotGraded
-from autograder.grading.clock import Clock
+from autograder.grading.cpu_budget import CpuBudget
 from autograder.grading.inside.loader import load
 from autograder.grading.inside.messages import Loaded, Program, Progress, Raised, Reply
 from autograder.grading.inside.probing import run_probes
@@ -71,11 +71,13 @@ def what_it_did(lost: WorkerLost) -> str:
 class Runner:
     """Holds at most one live worker, which it starts when it needs one."""
 
-    def __init__(self, server: ForkServer, program: Program, clock: Clock) -> None:
+    def __init__(
+        self, server: ForkServer, program: Program, cpu_budget: CpuBudget
+    ) -> None:
         self.program = program
         self.reached: set[str] = set()  # The functions that ran, as the workers say.
         self._server = server
-        self._clock = clock
+        self._cpu_budget = cpu_budget
         self._worker: Worker | None = None
 
     def __enter__(self) -> Self:
@@ -96,14 +98,14 @@ class Runner:
             self._worker = worker = Worker(self._server)
             running = None
             try:
-                budget = self._clock.for_statement()
+                budget = self._cpu_budget.for_statement()
                 worker.send(pickle.dumps(partial(load, self.program)), budget)
                 for _ in range(_MOST_STATEMENTS):
                     message = worker.receive(Progress | Loaded, budget)
                     if isinstance(message, Loaded):
                         return message
                     running = message.module, message.statement
-                    budget = self._clock.for_statement(message.is_needed)
+                    budget = self._cpu_budget.for_statement(message.is_needed)
                 raise worker.lose(Loss.TIME)
             except WorkerLost as lost:
                 if not self.program.stepwise:  # Find out which statement it was.

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
-from autograder.grading.bench import Bench, Run
 from autograder.grading.cases import Case
-from autograder.grading.clock import Clock
+from autograder.grading.cpu_budget import CpuBudget
 from autograder.grading.grades import VISIBILITIES
 from autograder.grading.inside.messages import Loaded, Program
 from autograder.grading.needs import Needs
+from autograder.grading.part_runner import PartRunner, Run
 from autograder.grading.runner import CannotLoad, Runner
 from autograder.grading.trial import Seed
 from autograder.sandbox.worker import Budget, Loss
@@ -18,7 +18,7 @@ _MOST_HANGS = 3  # After so many first tries, the other parts go straight to the
 
 
 @dataclass
-class Standing:
+class PartOutcome:
     """How one part has done on the scored inputs."""
 
     own: Run | None = None  # With the student's code alone, if that run counts.
@@ -40,28 +40,30 @@ class Scoring:
 
     def __init__(
         self,
-        bench: Bench,
+        part_runner: PartRunner,
         program: Program,
         parts: Iterable[str],
         preview: bool = False,
-        clock: Clock | None = None,
+        cpu_budget: CpuBudget | None = None,
     ) -> None:
         """Any prerequisite that is not among `parts` is taken to be right."""
         self.program = program
-        self.clock = clock or bench.new_clock()
-        self.standings = {part: Standing() for part in parts}
-        self.failed = set(self.standings)
+        self.cpu_budget = cpu_budget or part_runner.new_cpu_budget()
+        self.outcomes = {part: PartOutcome() for part in parts}
+        self.failed = set(self.outcomes)
         self.lost: dict[str, set[Loss]] = {}  # How each part has ended a worker.
-        self._bench = bench
+        self._part_runner = part_runner
         self._preview = preview
         self._unconfirmed: dict[str, Run] = {}
         self._shown: dict[str, Run] = {}
         self._tried_together: set[frozenset[str]] = set()
-        self.needs = Needs(bench.homework, bench.prerequisites, self.standings)
+        self.needs = Needs(
+            part_runner.homework, part_runner.prerequisites, self.outcomes
+        )
 
     def score(self) -> None:
         order = self.needs.order
-        with Runner(self._bench.server, self.program, self.clock) as shared:
+        with Runner(self._part_runner.server, self.program, self.cpu_budget) as shared:
             self.loaded = shared.start()
             self.program = shared.program = replace(
                 shared.program, compiled=self.loaded.compiled
@@ -93,8 +95,8 @@ class Scoring:
 
     def earned(self, part: str) -> float:
         """Return the weight of the part's tests, each times its credit."""
-        cases, standing = self._bench.suite.cases[part], self.standings[part]
-        return sum(case.weight * standing.credit(case) for case in cases)
+        cases, outcome = self._part_runner.suite.cases[part], self.outcomes[part]
+        return sum(case.weight * outcome.credit(case) for case in cases)
 
     def hangs_in_a_prerequisite(self, part: str) -> bool:
         return any(
@@ -109,11 +111,11 @@ class Scoring:
         budget: Budget | None = None,
     ) -> Run:
         """Run a part's scored tests in a worker of their own."""
-        program = self._bench.programs.with_substitutes(self.program, substitutes)
-        with self._bench.runner_for([part], program, self.clock) as runner:
-            cases = self._bench.suite.cases[part]
-            budget = budget or self.clock.for_part()
-            return self._bench.run(runner, cases, Seed.SCORED, budget)
+        program = self._part_runner.programs.with_substitutes(self.program, substitutes)
+        with self._part_runner.runner_for([part], program, self.cpu_budget) as runner:
+            cases = self._part_runner.suite.cases[part]
+            budget = budget or self.cpu_budget.for_part()
+            return self._part_runner.run(runner, cases, Seed.SCORED, budget)
 
     def shown(self, part: str) -> Run | None:
         """Run a part on the unscored seed, in a worker that has seen nothing else."""
@@ -123,32 +125,36 @@ class Scoring:
         return self._shown.get(part)
 
     def _show(self, part: str, runner: Runner) -> None:
-        every = self._bench.suite.cases[part]
+        every = self._part_runner.suite.cases[part]
         cases = [case for case in every if not case.setting("hide_errors")]
         # In this order, a test cannot be made to show what a less visible one did.
         cases.sort(key=lambda case: VISIBILITIES.index(case.visibility))
-        budget = self.clock.for_part()
-        self._shown[part] = self._bench.run(runner, cases, Seed.SHOWN, budget)
+        budget = self.cpu_budget.for_part()
+        self._shown[part] = self._part_runner.run(runner, cases, Seed.SHOWN, budget)
 
     @contextmanager
     def _new_runner(
         self, *parts: str, substitutes: frozenset[str] = frozenset()
     ) -> Iterator[Runner]:
         """For a run that can be done without, should the submission not load again."""
-        program = self._bench.programs.with_substitutes(self.program, substitutes)
-        runner = self._bench.runner_for(parts, program, self.clock)
+        program = self._part_runner.programs.with_substitutes(self.program, substitutes)
+        runner = self._part_runner.runner_for(parts, program, self.cpu_budget)
         with suppress(CannotLoad), runner:
             yield runner
 
     def _first_try(self, part: str, shared: Runner) -> None:
         """An earlier part may have spoilt the worker, so a failure needs confirming."""
-        bench, budget = self._bench, self.clock.for_quick_try()
-        cases = bench.suite.cases[part]
+        part_runner, budget = self._part_runner, self.cpu_budget.for_quick_try()
+        cases = part_runner.suite.cases[part]
         shared.reached.clear()
         if self.failed_prerequisites(part):  # It most likely needs its second chance.
-            run = bench.run(shared, cases, Seed.SCORED, budget, stop_at_failure=True)
+            run = part_runner.run(
+                shared, cases, Seed.SCORED, budget, stop_at_failure=True
+            )
         else:
-            run = self._unconfirmed[part] = bench.run_at_once(shared, cases, budget)
+            run = self._unconfirmed[part] = part_runner.run_at_once(
+                shared, cases, budget
+            )
         self.lost[part] = run.losses
         self.needs.add_calls(part, shared.reached)
         if run.losses:  # A worker that is lost does not say what it had called.
@@ -156,7 +162,7 @@ class Scoring:
                 part, {x for x in self.lost if self.lost[x] & run.losses}
             )
         if run.passed:
-            self.standings[part].own = run
+            self.outcomes[part].own = run
             self.failed.remove(part)
 
     def _confirmed(self, part: str) -> Run | None:
@@ -172,8 +178,8 @@ class Scoring:
         }
         with self._new_runner(part) as runner:
             self._show(part, runner)
-            budget = self.clock.for_quick_try()
-            again = self._bench.run_at_once(runner, list(failed), budget)
+            budget = self.cpu_budget.for_quick_try()
+            again = self._part_runner.run_at_once(runner, list(failed), budget)
             if not again.losses and all(
                 again.verdicts[case].credit == failed[case].credit for case in failed
             ):
@@ -197,29 +203,31 @@ class Scoring:
             for part in parts:
                 if self.failed_prerequisites(part) != needed:
                     continue  # It builds on one more, which did not pass just now.
-                cases = self._bench.suite.cases[part]
-                budget = self.clock.for_quick_try()
-                if self._bench.run_at_once(runner, cases, budget).passed:
-                    self.standings[part] = Standing(None, needed, set(cases))
+                cases = self._part_runner.suite.cases[part]
+                budget = self.cpu_budget.for_quick_try()
+                if self._part_runner.run_at_once(runner, cases, budget).passed:
+                    self.outcomes[part] = PartOutcome(None, needed, set(cases))
                     self.failed.remove(part)
 
     def _settle(self, part: str) -> None:
-        standing, cases = self.standings[part], self._bench.suite.cases[part]
+        outcome, cases = self.outcomes[part], self._part_runner.suite.cases[part]
         hopeless = False
         if failed := self.failed_prerequisites(part):
             # Its own run may have stopped before it called the rest of these.
             substitutes = failed | (self.needs.possible(part) & self.failed)
-            timed_out = self._second_chance(part, substitutes, self.clock.for_part())
+            timed_out = self._second_chance(
+                part, substitutes, self.cpu_budget.for_part()
+            )
             hopeless = timed_out and self.hangs_in_a_prerequisite(part)
-        if not hopeless and len(standing.rescued) < len(cases):
-            standing.own = self._confirmed(part) or self.run_alone(part)
-            self.lost[part] = standing.own.losses
-            standing.was_refused |= any(e.was_refused for e in standing.own.errors)
+        if not hopeless and len(outcome.rescued) < len(cases):
+            outcome.own = self._confirmed(part) or self.run_alone(part)
+            self.lost[part] = outcome.own.losses
+            outcome.was_refused |= any(e.was_refused for e in outcome.own.errors)
         prerequisites = self.needs.known(part)
         if Loss.TIME in self.lost.get(part, ()) and prerequisites and not failed:
             # A prerequisite can be quick enough for its own tests, but not for these.
-            self._second_chance(part, prerequisites, self.clock.for_quick_try())
-        if all(standing.credit(case) == 1 for case in cases):
+            self._second_chance(part, prerequisites, self.cpu_budget.for_quick_try())
+        if all(outcome.credit(case) == 1 for case in cases):
             self.failed.remove(part)
 
     def _second_chance(
@@ -228,12 +236,12 @@ class Scoring:
         """Record which tests pass with `substitutes`, and tell if time ran out."""
         if self._preview:
             return True  # A preview has no time for one.
-        standing = self.standings[part]
-        standing.substitutes = substitutes
+        outcome = self.outcomes[part]
+        outcome.substitutes = substitutes
         try:
             run = self.run_alone(part, substitutes, budget)
         except CannotLoad:
             return False
-        standing.rescued = {case for case, each in run.verdicts.items() if each.passed}
-        standing.was_refused |= any(error.was_refused for error in run.errors)
+        outcome.rescued = {case for case, each in run.verdicts.items() if each.passed}
+        outcome.was_refused |= any(error.was_refused for error in run.errors)
         return Loss.TIME in run.losses

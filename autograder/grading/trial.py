@@ -39,12 +39,12 @@ class Trial:
         submission: Ask,
         reference: Ask,
         thorough: bool = False,
-        rehearsed: Iterable[Exchange] = (),
+        recorded: Iterable[Exchange] = (),
     ) -> None:
         """`key` is secret, and names the course's seed, the test and its `Seed`.
 
         A `thorough` trial goes on past a failed `compare`, to gather every answer.
-        `rehearsed` holds the reference's run, whose probes need not be packed again.
+        `recorded` holds the reference's run, whose probes need not be packed again.
         """
         self.rng = np.random.default_rng(_number(key, "inputs"))
         self.exchanges: list[Exchange] = []
@@ -54,7 +54,7 @@ class Trial:
         self._submission = submission
         self._reference = reference
         self._thorough = thorough
-        self._rehearsed = iter(rehearsed)
+        self._recorded = iter(recorded)
 
     def compare(self, function: Callable[..., object], **tolerance: Any) -> None:
         """Fail unless the submission and the reference give `function` one answer."""
@@ -79,12 +79,12 @@ class Trial:
 
     def _diverge(self) -> None:
         """The test has seen something new, so its next probes may be new too."""
-        self._rehearsed = iter(())
+        self._recorded = iter(())
 
     def _ask(
         self, function: Callable[..., object], tolerance: Tolerance, observed: bool
     ) -> Exchange:
-        if earlier := next(self._rehearsed, None):
+        if earlier := next(self._recorded, None):
             probe = earlier.probe
         else:
             seed = _number(self._key, f"probe {len(self.exchanges)}") % 2**32

@@ -21,19 +21,10 @@ def as_text(text: str, most: int = _MOST_CHARACTERS) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], cut)
 
 
-def headline(part: str, passed: bool, score: float, points: float) -> str:
-    worth = f"{round(score, 2):g} / {points:g}" if points else "practice"
-    return f"{verdict(part, passed)}   {worth}"
-
-
-def verdict(part: str, passed: bool) -> str:
-    return f"{'PASSED' if passed else 'FAILED'}  {part}"
-
-
-def unusable(head: str, reason: str, notes: list[str]) -> str:
+def unusable(reason: str, notes: list[str]) -> str:
     if reason == NOT_STARTED:
-        return f"{head}   {reason}"
-    return _block(head, *map(as_text, dict.fromkeys([reason, *notes])))
+        return reason
+    return "\n".join(map(as_text, dict.fromkeys([reason, *notes])))
 
 
 def second_chance(substitutes: frozenset[str]) -> str:
@@ -43,9 +34,9 @@ def second_chance(substitutes: frozenset[str]) -> str:
     )
 
 
-def failure(head: str, case: Case, feedback: Feedback, homework: Homework) -> str:
+def failure(case: Case, feedback: Feedback, homework: Homework) -> str:
     if message := case.setting("hide_errors"):
-        return _block(head, case.title, message)
+        return f"{case.title}\n{message}"
     lines = [
         *([as_text(feedback.cause)] if feedback.cause else []),
         case.title,
@@ -65,14 +56,10 @@ def failure(head: str, case: Case, feedback: Feedback, homework: Homework) -> st
         )
     keyword = _keyword(case.part, homework)
     lines.append(f"Try:  python -m pytest {homework.name} -k {keyword}")
-    return _block(head, *lines)
+    return "\n".join(lines)
 
 
 def _keyword(part: str, homework: Homework) -> str:
     """Leave the topic out of a part's name, unless `-k` would then find others too."""
     name = part.partition(".")[2]
     return name if " ".join(homework.parts).count(name) == 1 else part
-
-
-def _block(head: str, *lines: str) -> str:
-    return head + "\n" + textwrap.indent("\n".join(lines), "  ")

@@ -57,7 +57,7 @@ def public_failures(
         for name, topic in homework.all_topics.items():
             (folder / f"{name}.py").write_text(topic.reference, encoding="utf-8")
         run = subprocess.run(
-            [sys.executable, "-m", "autograder.publish.rehearsal", folder],
+            [sys.executable, "-m", "autograder.publish.public_runs", folder],
             input=json.dumps(edits),
             cwd=Path(coursekit.__file__).parent.parent,
             capture_output=True,

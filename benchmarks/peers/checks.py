@@ -35,13 +35,13 @@ class Check:
     parameters: dict[str, Any]
     key: str  # What its inputs are drawn from.
     blocked: tuple[Ban, ...]
-    rehearsed: tuple[Exchange, ...]  # The reference's run.
+    recorded: tuple[Exchange, ...]  # The reference's run.
 
 
 def run_check(number: int) -> None:
     """Raise unless the submission in the present folder passes this check."""
     check = _load()[number]
-    expected = {each.probe.seed: each.expected for each in check.rehearsed}
+    expected = {each.probe.seed: each.expected for each in check.recorded}
 
     def ask(probe: Probe) -> Answer:
         streams = sys.stdout, sys.stderr
@@ -51,7 +51,7 @@ def run_check(number: int) -> None:
         return likely if likely.equals(reply) else Answer.of(reply)
 
     trial = Trial(
-        check.key, ask, lambda probe: expected[probe.seed], False, check.rehearsed
+        check.key, ask, lambda probe: expected[probe.seed], False, check.recorded
     )
     wanted = inspect.signature(check.function).parameters.keys() - check.parameters
     check.function(**check.parameters, **{x: getattr(trial, x) for x in wanted})

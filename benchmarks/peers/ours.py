@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.homework import Homework
-from autograder.grading.errands import run_errands
+from autograder.grading.one_off import ask_once
 from benchmarks.peers.recording import verdicts_without_second_chances
 from benchmarks.processes import AUTOGRADER, run
 
@@ -31,7 +31,7 @@ def verdicts(homework: Homework, students: list[Path], out: Path) -> list[list[b
         for student in students
         if any(map(_had_a_second_chance, tests[student]))
     }
-    alone = dict(run_errands(homework, requests, confined=True))
+    alone = dict(ask_once(homework, requests, confined=True))
     return [
         [
             (

@@ -11,19 +11,19 @@ from benchmarks.peers.checks import Check
 
 def pickled_checks(judge: Judge) -> bytes:
     """Return the hidden tests, in the order of the entries of `results.json`."""
-    bench, checks = judge.bench, []
-    for cases in bench.suite.cases.values():
+    part_runner, checks = judge.part_runner, []
+    for cases in part_runner.suite.cases.values():
         for case in cases:
             test, item = case.item.function, case.item
-            exchanges = bench.reference.rehearsal(case, Seed.SCORED).exchanges
+            exchanges = part_runner.reference.run_of(case, Seed.SCORED).exchanges
             checks.append(
                 Check(
                     case.part,
                     case.weight,
                     FunctionType(test.__code__, test.__globals__),  # Without its marks.
                     item.callspec.params if hasattr(item, "callspec") else {},
-                    bench.reference.key(case, Seed.SCORED),
-                    bench.suite.blocked[case.part],
+                    part_runner.reference.key(case, Seed.SCORED),
+                    part_runner.suite.blocked[case.part],
                     exchanges,
                 )
             )
@@ -31,5 +31,5 @@ def pickled_checks(judge: Judge) -> bytes:
 
 
 def verdicts_without_second_chances(path: Path, judge: Judge) -> list[bool]:
-    grade = Judge(judge.bench, preview=True).grade(path)
+    grade = Judge(judge.part_runner, preview=True).grade(path)
     return [case.passed for part in grade.parts for case in part.cases]

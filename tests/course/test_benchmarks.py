@@ -4,7 +4,7 @@ import importlib
 import pickle
 
 from autograder.course.homework import load_homework
-from autograder.grading.errands import run_errands
+from autograder.grading.one_off import ask_once
 from benchmarks.cohort import write_class
 from benchmarks.peers import ours
 from benchmarks.peers.gradescope_utils import GradescopeUtils
@@ -14,7 +14,7 @@ from benchmarks.peers.recording import pickled_checks
 def test_gradescope_utils_reaches_our_verdicts(tmp_path):
     homework = load_homework("hw1")
     students = write_class(homework, tmp_path / "class", size=2)
-    [(_, pickled)] = run_errands(homework, {"checks": pickled_checks}, confined=True)
+    [(_, pickled)] = ask_once(homework, {"checks": pickled_checks}, confined=True)
     peer = GradescopeUtils(pickle.loads(pickled), pickled, tmp_path / "peer")
     out = ours.grade(homework, students, tmp_path)
     verdicts = ours.verdicts(homework, students, out)

@@ -10,11 +10,12 @@ import yaml
 from typer.testing import CliRunner
 
 from autograder import cli, jobs
+from autograder.course import assignments, homework
 from autograder.course.homework import load_homework
 from autograder.course.layout import Layout
 from autograder.course.points import part_points
 from autograder.grading.grades import CaseGrade, Grade, PartGrade
-from autograder.intake.files import read_files
+from autograder.work.files import read_files
 from tests.engine.toy_course import ROOT, TOY
 from tests.support import write_files
 
@@ -29,7 +30,7 @@ def named_in(path):
 def grade_failing(failed):
     def part(name, points):
         passed = name not in failed
-        text = "" if passed else f"FAILED  {name}   0 / {points:g}\n  It is wrong."
+        text = "" if passed else "It is wrong."
         test = f"{name.partition('.')[0]}.test_{name.split('.')[-1].strip('_')}"
         case = CaseGrade(
             name, passed, points * passed, points, text, "visible", test=test
@@ -48,7 +49,8 @@ class Term:
         self._metadata = {}
         monkeypatch.chdir(folder)
         monkeypatch.setattr(jobs, "grade_all", self._grade_all)
-        monkeypatch.setattr(cli, "_homework", lambda *_: self.homework)
+        for module in (assignments, homework):
+            monkeypatch.setattr(module, "Layout", lambda: Layout(self.course))
 
     @property
     def homework(self):
@@ -100,18 +102,21 @@ class Term:
             text = yaml.safe_dump(self._metadata)
             write_files(self.export, {"submission_metadata.yml": text})
         given = [*map(str, arguments)] or ["--class", "export"]
-        result = CliRunner().invoke(
-            cli.app,
-            ["grade", "hw0", *given, "--out", str(self.out)],
-            catch_exceptions=False,
-        )
+        return self.command("grade", "hw0", *given, "--out", self.out, status=status)
+
+    def command(self, *words, status=0):
+        result = CliRunner().invoke(cli.app, [*map(str, words)], catch_exceptions=False)
         assert status in (result.exit_code, None), result.output
         return result.output
 
-    def column(self, *names):
+    def decide(self, command, *words, status=0):
+        """Run a command about the homework in `out`."""
+        return self.command(command, "hw0", *words, "--term", self.out, status=status)
+
+    def column(self, *names, file=None):
         """Return these cells of grades.csv, for each student in order of name."""
-        with (self.out / "grades.csv").open(encoding="utf-8", newline="") as file:
-            rows = sorted(csv.DictReader(file), key=lambda row: row["student"])
+        rows = read_csv(file or self.out / "grades.csv")
+        rows.sort(key=lambda row: row["student"])
         cells = [tuple(row[name] for name in names) for row in rows]
         return cells if len(names) > 1 else [only for (only,) in cells]
 
@@ -121,6 +126,24 @@ class Term:
             yield name, self.judge(path)
 
 
+def read_csv(file):
+    with file.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def fill_in(sheet, cells, to=None):
+    """Type into a sheet as a marker would. `cells` has each row's, by its student."""
+    rows = read_csv(sheet)
+    for who, typed in cells.items():
+        (row,) = (each for each in rows if who in each["student"])
+        row |= typed
+    with (to or sheet).open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.DictWriter(stream, dict.fromkeys(k for row in rows for k in row))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
 def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
+    """Return every file but the database, which records when each thing happened."""
+    files = (x for x in folder.rglob("*") if x.is_file() and x.name != "term.db")
     return {str(file.relative_to(folder)): file.read_bytes() for file in files}

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.grading.errands import explain
+from autograder.grading.one_off import explain
 from tests.engine.toy_course import NORM, NORMALIZE, TOY, bodies
 from tests.support import write_files
 

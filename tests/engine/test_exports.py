@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from autograder.work.exports import read_class
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import AutograderError, NotGraded
-from autograder.intake import download, exports, files
-from autograder.intake.exports import read_class
-from autograder.intake.files import read_files
+from autograder.work import download, exports, files
+from autograder.work.files import read_files
 from tests.engine.downloads import ABSENT, LAYOUTS, NAMES, metadata, save, zipped
 from tests.support import write_files
 

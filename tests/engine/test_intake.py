@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from autograder.course.homework import load_homework
 from autograder.errors import NotGraded
-from autograder.intake.files import Files
-from autograder.intake.names import name_submissions
-from autograder.intake.submission import read_submission, submission_in
-from autograder.intake.text import as_source, as_text
+from autograder.work.files import Files
+from autograder.work.names import name_submissions
+from autograder.work.submission import read_submission, submission_in
+from autograder.work.text import as_source, as_text
 from tests.engine.toy_course import LAYERS, NORM, TOY, VECTORS
 from tests.support import notebook, tarball, write_files
 

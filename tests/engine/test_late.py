@@ -4,15 +4,15 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from autograder.exports.lateness import certain_penalty
+from autograder.exports.stored import Listing
+from autograder.work.classes import Platform
 from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.late import days_after, penalty
 from autograder.course.settings import Late, Settings
 from autograder.errors import CourseError
-from autograder.intake.classes import Platform
-from autograder.reports.lateness import certain_penalty
-from autograder.reports.stored import Listing
 from tests.engine.term import Term
 from tests.engine.toy_course import NORM
 

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from autograder.errors import NotGraded
 from autograder.grading.grades import Grade
-from autograder.intake.files import read_files
-from autograder.intake.rosters import read_roster
-from autograder.intake.sheets import SheetError
-from autograder.intake.submission import read_submission
+from autograder.platforms.rosters import read_roster
+from autograder.platforms.sheets import SheetError
+from autograder.work.files import read_files
+from autograder.work.submission import read_submission
 from tests.engine.downloads import metadata, save, zipped
 from tests.engine.term import GRADER, Term, contents, grade_failing, named_in
 from tests.engine.toy_course import DOT, NORM, TOY

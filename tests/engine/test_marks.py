@@ -10,7 +10,7 @@ from msgspec import structs
 
 from autograder.course.points import counted_points
 from autograder.course.questions import load_questions
-from autograder.reports.results import by_part, make_results
+from autograder.exports.results import by_part, make_results
 from tests.engine.term import GRADER, Term, contents, grade_failing
 from tests.engine.toy_course import DOT, FORWARD, NORM, TOY, bodies, changed_course
 from tests.support import grade, write_files

@@ -10,9 +10,9 @@ from importlib import metadata
 
 import pytest
 
-from autograder.intake import files as intake
-from autograder.intake.names import OTHER_FORMS
 from autograder.publish.release import write_release
+from autograder.work import files as intake
+from autograder.work.names import OTHER_FORMS
 from coursekit.answers import PLACEHOLDER
 from coursekit.packing import limits
 from coursekit.packing.limits import MB

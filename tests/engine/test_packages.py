@@ -13,8 +13,8 @@ from autograder.course.layout import Layout
 from autograder.course.packages import FOR_SOME_EXPERIMENTS, IN_EVERY_RELEASE
 from autograder.errors import CourseError
 from autograder.gradescope.bundle import write_bundle
+from autograder.grading.fingerprint import graded_with
 from autograder.publish.release import write_release
-from autograder.reports.fingerprint import graded_with
 from tests.engine.toy_course import NORM, TOY, bodies, changed_course
 from tests.support import grade, python, write_files
 

@@ -5,13 +5,13 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from autograder.exports.stored import Register
+from autograder.work.classes import Student
 from playwright.sync_api import sync_playwright
 
-from autograder.intake.classes import Student
-from autograder.reports.overview import distribution
-from autograder.reports.page import report_page
-from autograder.reports.rows import Row
-from autograder.reports.stored import Register
+from autograder.exports.overview import distribution
+from autograder.exports.page import report_page
+from autograder.exports.rows import Row
 from coursekit.answers import PLACEHOLDER
 from tests.engine.downloads import LAYOUTS, NAMES, save
 from tests.engine.term import POINTS, Term, grade_failing, named_in

@@ -12,14 +12,14 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from autograder.exports.arrivals import Download
+from autograder.exports.stored import History, Register, load
 from msgspec.json import encode
 
 from autograder import jobs
+from autograder.exports import downloads, fingerprint
+from autograder.grading.fingerprint import graded_with, submission_digest
 from autograder.grading.grades import Grade
-from autograder.reports import downloads, fingerprint
-from autograder.reports.arrivals import Download
-from autograder.reports.fingerprint import graded_with, submission_digest
-from autograder.reports.stored import History, Register, load
 from tests.engine.term import GRADER, Term, contents, grade_failing, named_in
 from tests.engine.toy_course import DOT, NORM, ROOT, TOY, bodies
 from tests.support import solved, write_files

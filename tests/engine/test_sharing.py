@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from autograder.grading import launch
-from autograder.grading.clock import Clock
 from autograder.grading.comparison import Tolerance, difference
+from autograder.grading.cpu_budget import CpuBudget
 from autograder.grading.inside.snapshots import snapshot
 from autograder.grading.probes import by_value
 from tests.engine.test_plain_data import VALUES
@@ -123,13 +123,13 @@ def test_a_topic_that_a_part_imports_is_loaded_before_its_tests(outcomes):
 
 
 def test_slow_tries_that_do_not_count_leave_a_part_its_whole_budget():
-    clock = Clock(8)
+    cpu_budget = CpuBudget(8)
     for _ in range(4):
-        clock.for_quick_try().spend(3)
-        clock.for_part().spend(8.1)
-    assert clock.for_part().seconds == 8
-    clock.for_part().spend(8.1)
-    assert clock.for_part().seconds == 1.6
+        cpu_budget.for_quick_try().spend(3)
+        cpu_budget.for_part().spend(8.1)
+    assert cpu_budget.for_part().seconds == 8
+    cpu_budget.for_part().spend(8.1)
+    assert cpu_budget.for_part().seconds == 1.6
 
 
 def test_running_out_of_descriptors_is_an_error_and_no_hang(tmp_path, monkeypatch):

@@ -6,12 +6,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from autograder.work.classes import Student
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from autograder.intake.classes import Student
-from autograder.intake.rosters import read_roster
-from autograder.intake.sheets import Line, SheetError, read_sheet
+from autograder.platforms.rosters import read_roster
+from autograder.platforms.sheets import Line, SheetError, read_sheet
 from tests.engine.downloads import zipped
 from tests.support import write_files
 

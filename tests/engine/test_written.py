@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.intake.written import MAX_ANSWER, read_written, sections
+from autograder.work.written import MAX_ANSWER, read_written, sections
 from coursekit.answers import PLACEHOLDER
 from coursekit.pack import pack
 from tests.engine.toy_course import TOY

@@ -1,0 +1,9 @@
+"""The `autograder` command: it parses and prints.
+
+Each command imports only what it uses, so that all of them start quickly.
+"""
+
+from autograder.cli import course, decisions, term
+from autograder.cli.common import app
+
+__all__ = ["app", "course", "decisions", "term"]

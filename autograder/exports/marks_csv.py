@@ -1,0 +1,86 @@
+"""`marks.csv`: each student's entries as they stand, for staff to change."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from autograder.atomic import write_whole
+from autograder.digest import digest_of_file
+from autograder.errors import AutograderError
+from autograder.platforms.sheets import as_csv, heading
+from autograder.term.columns import Columns, column_name
+from autograder.term.facts import Shown
+from autograder.term.gradebook import Gradebook
+from autograder.term.mark_sheets import ISSUED, MARKS, STUDENT, read_marks
+from autograder.term.session import Session
+from autograder.term.students import Student
+
+
+def is_as_issued(session: Session, name: str, version: str) -> bool:
+    """Tell if the file needs no writing, since no entry and no work has changed."""
+    file, issued = (
+        session.folder(name) / MARKS,
+        session.term.note(f"issued {name}") or {},
+    )
+    imported = [
+        x.number for x in session.term.facts.all_imports if x.assignment == name
+    ]
+    return file.exists() and issued.get("state") == [version, imported[-1]]
+
+
+def issue(
+    session: Session, book: Gradebook, rows: dict[Student, Shown], version: str
+) -> None:
+    """Write the sheet afresh, unless it is one of staff's own making."""
+    term, file = session.term, session.folder(book.name) / MARKS
+    issued, columns = term.note(f"issued {book.name}") or {}, Columns(book.assignment)
+    filled = {name for row in rows.values() for name in row.cells}
+    usual = set(map(column_name, columns.usual))
+    names = [name for name in columns.by_name if name in usual or name in filled]
+    known = [
+        issued.get("digest"),
+        *(x.digest for x in book.facts.all_imports if x.assignment == book.name),
+    ]
+    added = _added_columns(file, columns, issued.get("columns", []), book)
+    # What was saved since this command read it must be read before it is replaced.
+    if added is not None and (not file.exists() or digest_of_file(file) in known):
+        lines = (
+            [
+                book.scores[student].label,
+                *map(row.cells.get, names),
+                *(x.get(student) for x in added.values()),
+                row.stamp,
+            ]
+            for student, row in rows.items()
+        )
+        # Without a byte-order mark, Excel garbles names, and then saves them garbled.
+        data = as_csv([[STUDENT, *names, *added, ISSUED], *lines]).encode("utf-8-sig")
+        write_whole(file, data, durable=True)
+        issued = {"digest": digest_of_file(file), "columns": names}
+    imported = [x.number for x in book.facts.all_imports if x.assignment == book.name]
+    term.set_note(f"issued {book.name}", issued | {"state": [version, imported[-1]]})
+
+
+def _added_columns(
+    file: Path, columns: Columns, issued: list[str], book: Gradebook
+) -> dict[str, dict[Student, str]] | None:
+    """Return the cells of staff's own columns, or None if the whole file is theirs."""
+    if file.is_symlink():
+        return None
+    if not file.exists():
+        return {}
+    sheet = read_marks(file, columns)
+    if not sheet.has(ISSUED):
+        return None
+    ours = set(map(heading, [STUDENT, ISSUED, *issued, *columns.by_name]))
+    added: dict[str, dict[Student, list[str]]] = {
+        x: defaultdict(list) for x in sheet.header if heading(x) not in ours
+    }
+    for line in sheet.lines:
+        for name in (each for each in added if line[each]):
+            with suppress(AutograderError):
+                added[name][book.find(line[STUDENT])].append(line[name])
+    return {
+        name: {s: "; ".join(dict.fromkeys(x)) for s, x in cells.items()}
+        for name, cells in added.items()
+    }

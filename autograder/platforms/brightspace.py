@@ -1,0 +1,116 @@
+"""Brightspace: `<user id>-<assignment id> - <Name> - <time>`, for each attempt."""
+
+import re
+from collections import defaultdict
+from pathlib import PurePosixPath
+
+from autograder.errors import AutograderError
+from autograder.platforms.base import HandIn, Platform
+from autograder.platforms.people import LOGIN, SID, Person
+from autograder.platforms.sheets import Cell, Sheet
+from autograder.platforms.times import read_time
+from autograder.work.copying import Upload
+from autograder.work.names import (
+    ARCHIVES,
+    DOCUMENTS,
+    NOTEBOOK,
+    is_python,
+    is_saved_python,
+)
+from autograder.work.tarballs import is_tarball
+from autograder.work.tree import Item
+from autograder.work.uploads import (
+    AddedUp,
+    files_in,
+    is_new_version,
+    newest,
+    unread_work,
+)
+from autograder.work.written import is_written_work
+
+_NAME = re.compile(
+    r"(?P<user>[0-9]+)-(?P<assignment>[0-9]+) - (?P<name>.*?)"
+    r" ?- (?P<time>[^-]*\b20[0-9]{2}\b(?:[^-]|-(?=[0-9]))*?)(?: - (?P<file>.+))?",
+    re.S,
+)
+
+
+class Brightspace(Platform):
+    name = "Brightspace"
+    adds_up = True
+    id_kind = "brightspace_id"  # Which is not OrgDefinedId.
+    upload_needs = "OrgDefinedId or Username"
+    gradebook_column = re.compile(r"(.+?) Points Grade(?: <.*>)?")
+
+    def read(self, items: list[Item]) -> tuple[list[HandIn], list[Item]]:
+        attempts, assignments, rest = defaultdict(list), set(), []
+        for item in items:
+            if found := _NAME.fullmatch(item.name):
+                attempts[found["user"], found["time"]].append((found, item))
+                assignments.add(found["assignment"])
+            elif item.name != "index.html":
+                rest.append(item)
+        if len(assignments) > 1:
+            raise AutograderError(
+                "The download mixes Brightspace's assignments "
+                f"{' and '.join(sorted(assignments))}. Keep one."
+            )
+        return list(map(_hand_in, attempts.values())), rest
+
+    def add_up(self, attempts: list[list[Upload]]) -> AddedUp:
+        """Its time is that of the latest attempt with code or answers that count."""
+        uploads, notes = newest(attempts, is_new_version)
+        notes += [
+            f"{each.name} comes from an earlier attempt, as no later one replaces it."
+            for each in uploads[len(attempts[-1]) :]
+        ]
+        problem = unread_work(attempts, uploads, ARCHIVES | {NOTEBOOK})
+        for index, attempt in reversed(list(enumerate(attempts))):
+            files = [path for u in attempt if u in uploads for path in files_in(u)]
+            if any(map(_is_graded, files)):
+                return AddedUp(uploads, notes, problem, index)
+            if documents := [f for f in files if f.suffix.lower() in DOCUMENTS]:
+                notes.append(
+                    f"{documents[0].name} came last, and was not read. How late the "
+                    "hand-in is depends on whether it counts."
+                )
+                return AddedUp(uploads, notes, problem, None)
+        return AddedUp(uploads, notes, problem)
+
+    def roster_columns(self, sheet: Sheet | None) -> dict[str, list[str]]:
+        if sheet and sheet.has("OrgDefinedId"):
+            return {SID: ["OrgDefinedId"], self.id_kind: ["Brightspace ID", "UserId"]}
+        return {self.id_kind: ["Brightspace ID"]}
+
+    def team_name(self, sender: Person) -> str:
+        return sender.name.partition(" - ")[0]  # The sender's own name may follow.
+
+    def upload_ids(self, person: Person) -> dict[str, str]:
+        return {"OrgDefinedId": person.id(SID), "Username": person.id(LOGIN)}
+
+    def upload_row(self, person: Person, scores: dict[str, Cell]) -> dict[str, Cell]:
+        points = {f"{title} Points Grade": score for title, score in scores.items()}
+        return {**self.upload_ids(person), **points, "End-of-Line Indicator": "#"}
+
+
+def _hand_in(items: list[tuple[re.Match[str], Item]]) -> HandIn:
+    found, _ = items[-1]
+    user, name = found["user"], found["name"].strip()
+    return HandIn(
+        name=f"{name}_{user}",
+        account=user,
+        people=(Person.of(name, brightspace_id=user),),
+        uploads=[
+            Upload("" if item.is_folder else each["file"] or item.name, item)
+            for each, item in items
+        ],
+        time=read_time(found["time"]),
+        return_as=f"{user}-{found['assignment']} - {name} - {found['time']} - ",
+    )
+
+
+def _is_graded(file: PurePosixPath) -> bool:
+    is_code = (
+        is_python(file.name) or is_saved_python(file.name) or is_tarball(file.name)
+    )
+    return is_code or file.suffix.lower() in (NOTEBOOK, ".zip") or is_written_work(file)

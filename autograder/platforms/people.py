@@ -1,0 +1,93 @@
+"""What a download or a roster says of one person, and how to compare two."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from datetime import datetime
+from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+# The institution's own ids, the surest first. Each platform adds a kind of its own.
+SID, EMAIL, LOGIN = "sid", "email", "login"
+_RANKS = {SID: 0, EMAIL: 1, LOGIN: 2}
+
+
+class Person(Struct, frozen=True, omit_defaults=True):
+    name: str = ""
+    ids: tuple[tuple[str, str], ...] = ()  # Kinds and values, the surest first.
+    section: str = ""
+
+    @classmethod
+    def of(cls, name: str = "", section: str = "", **ids: str) -> "Person":
+        kinds = sorted(ids, key=lambda kind: (_RANKS.get(kind, len(_RANKS)), kind))
+        return cls(name, tuple((k, ids[k]) for k in kinds if ids[k]), section)
+
+    def id(self, kind: str) -> str:
+        return dict(self.ids).get(kind, "")
+
+    @property
+    def first_id(self) -> str:
+        return self.ids[0][1] if self.ids else ""
+
+    @property
+    def label(self) -> str:
+        """The name, with enough after it to tell namesakes apart."""
+        first = self.first_id
+        return f"{self.name} ({first})" if self.name and first else self.name or first
+
+    @property
+    def id_keys(self) -> list[tuple[str, str]]:
+        return [(kind, id_key(value)) for kind, value in self.ids]
+
+    def without(self, kinds: Collection[str]) -> "Person":
+        return replace(self, ids=tuple(x for x in self.ids if x[0] not in kinds))
+
+    def completed_by(self, other: "Person") -> "Person":
+        """Take what only `other` says, and any zeros that a spreadsheet dropped."""
+        ids = dict(self.ids)
+        for kind, value in other.ids:
+            if ids.get(kind, value.lstrip("0")) == value.lstrip("0"):
+                ids[kind] = value
+        return Person.of(self.name or other.name, self.section or other.section, **ids)
+
+
+class RosterRow(Struct, frozen=True, omit_defaults=True):
+    person: Person
+    last_name_first: str = ""
+    team: str = ""
+    submission: str = ""  # The hand-in that staff say is theirs.
+    time: datetime | None = None
+    time_from: str = ""  # The platform that gave the time, unless staff typed it.
+
+
+def ids_differ(one: Person, other: Person) -> bool:
+    ours = dict(one.id_keys)
+    return any(ours.get(kind, key) != key for kind, key in other.id_keys)
+
+
+def id_key(text: str) -> str:
+    """Spreadsheets drop a number's leading zeros."""
+    return text.lstrip("0") or text if text.isdigit() else text.casefold()
+
+
+@cache
+def words_of(name: str) -> tuple[str, ...]:
+    """Accents and vowel signs stay, since they tell names apart."""
+    name = re.sub(r"['’`]", "", unicodedata.normalize("NFKC", name).casefold())
+    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in name)
+    return tuple("".join(kept).split())
+
+
+def name_key(name: str) -> str:
+    """Platforms put the family name first or last, as each site chooses.
+
+    >>> name_key("One, Student") == name_key("student_one")
+    True
+    """
+    return " ".join(sorted(words_of(name)))
+
+
+def squashed(name: str) -> str:
+    return "".join(words_of(name))

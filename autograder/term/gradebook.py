@@ -1,0 +1,288 @@
+"""Apply the rules in turn, from a term's facts to each student's scores."""
+
+from collections import ChainMap, defaultdict
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from autograder.course import late
+from autograder.course.assignments import Assignment, Course
+from autograder.digest import digest_of
+from autograder.errors import AutograderError
+from autograder.term import entries as rules
+from autograder.term.attempts import Counted, attempts_of_each, counted
+from autograder.term.entries import EMPTY, Column, Entries, Entry
+from autograder.term.facts import Attempt, Choice, Extension, Facts, Import, Kind, Seen
+from autograder.term.lateness import on_course_clocks, set_days_late, set_penalties
+from autograder.term.matching import Matches, match_term
+from autograder.term.raw_scores import RawScores
+from autograder.term.rosters import with_roster_times
+from autograder.term.scores import Score, Submission, enter, finish
+from autograder.term.students import (
+    Enrolment,
+    Student,
+    Students,
+    UnknownStudent,
+    in_order,
+)
+from autograder.work.digests import Work
+from autograder.work.names import unique_names
+
+ReadWork = Callable[[tuple[Attempt, ...], str, Assignment], Work]
+# What no submission's folder may be called.
+RESERVED = [
+    "grades.csv",
+    "marks.csv",
+    "report.html",
+    "class.json",
+    "upload",
+    "questions",
+]
+RESERVED += ["term.db", "term-files", "term.csv"]
+
+
+class Gradebook:
+    """One assignment's students, their submissions and their scores."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        course: Course,
+        facts: Facts,
+        students: Students,
+        matches: Matches,
+        read_work: ReadWork,
+    ) -> None:
+        self.assignment, self.name = assignment, assignment.name
+        self.course, self.facts = course, facts
+        self.students, self.matches = students, matches
+        self.by_key = ChainMap(matches.by_key, students.by_key)
+        self.entries = rules.entries_of_each(
+            facts.decisions[self.name], dict(self.by_key)
+        )
+        timed = with_roster_times(matches.owners, self.name, facts, students, course)
+        self.owners = {timed[x.key]: whose for x, whose in matches.owners.items()}
+        edits = facts.latest(self.name, Kind.EDIT)
+        self.attempts = attempts_of_each(self.owners, edits, course.settings)
+        self.raw_scores = RawScores(facts.results, assignment)
+        self.teams: dict[Student, tuple[Student, ...]] = dict(matches.teams)
+        self._submissions = self._find_submissions(read_work)
+        self.unused_extensions: dict[str, str] = {}  # Why, by what staff wrote.
+        self.due_dates = self._due_dates()
+        self.scores = {student: self._score(student) for student in self._listed()}
+
+    @cached_property
+    def submissions(self) -> dict[str, Submission]:
+        return {each.name: each for each in self._submissions.values()}
+
+    @cached_property
+    def origins(self) -> dict[str, Import]:
+        """By attempt, the first import that brought it."""
+        downloads = reversed(self.facts.downloads(self.name))
+        return {key: each for each in downloads for key in each.attempts}
+
+    @property
+    def has_begun(self) -> bool:
+        """Tell if it has any files. An extension alone gives it none."""
+        return any(each.assignment == self.name for each in self.facts.all_imports)
+
+    def find(self, text: str) -> Student:
+        return self.students.find(text, self.folders)
+
+    def score(self, student: Student) -> Score:
+        return self.scores.get(student) or self._score(student)
+
+    def team(self, student: Student) -> tuple[Student, ...]:
+        return self.teams.get(student, (student,))
+
+    def own_entry(self, student: Student, column: Column, seen: Seen) -> Entry:
+        return rules.own_entry(column, self.entries[student].get(column, []), seen)
+
+    @cached_property
+    def folders(self) -> dict[str, list[Student]]:
+        folders = defaultdict(list)
+        for student, submission in self._submissions.items():
+            folders[submission.name].append(student)
+        return folders
+
+    def _listed(self) -> list[Student]:
+        """List those who handed in by folder, and then the rest of the class."""
+        found = sorted(
+            self._submissions, key=lambda s: self._submissions[s].name.casefold()
+        )
+        is_open = not self.students.has_roster
+        return found + [
+            each
+            for each in self.students.all
+            if each not in self._submissions
+            and (
+                each.enrolment is Enrolment.ENROLLED
+                or (is_open and each.enrolment is Enrolment.UNLISTED and each.folder)
+            )
+        ]
+
+    def _find_submissions(self, read_work: ReadWork) -> dict[Student, Submission]:
+        groups: dict[Counted, list[Student]] = defaultdict(list)
+        for student, attempts in self.attempts.items():
+            choice = self.own_entry(student, (Kind.CHOICE, ""), rules.NO_HAND_IN).value
+            choice = choice if isinstance(choice, Choice) else None
+            if found := counted(attempts, choice, self.course.settings):
+                groups[found].append(student)
+        fixes = self.facts.latest(self.name, Kind.FIX)
+        accepted = self.facts.latest(self.name, Kind.ACCEPT)
+        submissions: dict[Student, Submission] = {}
+        for found, name in self._folder_names(list(groups)).items():
+            team, key = in_order(groups[found]), found.key if fixes or accepted else ""
+            fix = str(fixes[key].value) if key in fixes else ""
+            work = (
+                None if found.doubt else read_work(found.attempts, fix, self.assignment)
+            )
+            submission = Submission(
+                name=name,
+                counted=found,
+                team=tuple(map(self.students.label, team)),
+                unmatched=tuple(self.matches.unmatched.get(found.attempts[-1].key, ())),
+                work=work,
+                is_fixed=bool(fix),
+            )
+            is_accepted = bool(
+                work and key in accepted and work.code in accepted[key].about
+            )
+            submissions |= dict.fromkeys(
+                team, self.raw_scores.graded(submission, is_accepted)
+            )
+            self.teams |= dict.fromkeys(team, team)
+        return submissions
+
+    def _folder_names(self, groups: list[Counted]) -> dict[Counted, str]:
+        """Students keep the folder of their first attempt together."""
+        owners = {each.key: whose for each, whose in self.owners.items()}
+        standing = {x.key for attempts in self.attempts.values() for x in attempts}
+        in_use = {owners[key] for key in standing}
+        names: dict[tuple[Student, ...], str] = {}
+        for attempt in self.facts.attempts_at(self.name):
+            if owners[attempt.key] in in_use:
+                names.setdefault(owners[attempt.key], attempt.name)
+        rank = {whose: index for index, whose in enumerate(names)}
+        whose = {x: owners[x.attempts[0 if x.doubt else -1].key] for x in groups}
+        groups.sort(key=lambda each: rank[whose[each]])
+        wanted = [names[whose[each]] for each in groups]
+        return dict(zip(groups, unique_names(wanted, RESERVED), strict=True))
+
+    def _due_dates(self) -> dict[Student, datetime]:
+        """Return those of students with an extension. A decision beats a setting."""
+        own, extensions = self.assignment.settings, defaultdict(list)
+        for name, extension in own.extensions.items():
+            try:
+                extensions[self.find(name)].append(extension)
+            except UnknownStudent as error:  # They may not have handed in yet.
+                self.unused_extensions[name] = str(error)
+            except AutograderError as error:
+                where = f"{self.course.file}, extensions of {self.name}"
+                raise AutograderError(f"{where}: {error}") from error
+        for student in list(self.entries):
+            decided = self.own_entry(
+                student, (Kind.EXTENSION, ""), rules.NO_HAND_IN
+            ).value
+            if isinstance(decided, Extension):
+                extensions[student] = [decided.to]
+        return {
+            student: max(late.extended(own.due, x, self.course.settings) for x in found)
+            for student, found in extensions.items()
+            if own.due and found
+        }
+
+    def _score(self, student: Student) -> Score:
+        settings, submission = self.course.settings, self._submissions.get(student)
+        due = self.due_dates.get(student, self.assignment.settings.due)
+        time, seen = None, rules.IN_DOUBT if submission else rules.NO_HAND_IN
+        if submission and submission.work:
+            time, seen = time_and_digests(submission.counted.attempts, submission.work)
+        seen = replace(seen, due=due.astimezone(UTC).isoformat() if due else "")
+        score = Score(
+            student=student.key,
+            label=self.students.label(student),
+            person=self.matches.person(student),
+            enrolment=student.enrolment,
+            submission=submission,
+            seen=seen,
+            time=on_course_clocks(time, settings),
+            due=on_course_clocks(due, settings),
+        )
+        entries = self.entries_in_force(student, seen)
+        own = self.entries[student].values()
+        score.last_decision = max(
+            (each[-1].number for each in own if each[-1].kind is not Kind.UPLOAD),
+            default=0,
+        )
+        enter(score, entries, self.assignment)
+        days = entries.get((Kind.DAYS_LATE, ""), EMPTY)
+        set_days_late(score, days, self.assignment, settings)
+        return score
+
+    def entries_in_force(self, student: Student, seen: Seen) -> dict[Column, Entry]:
+        own = self.entries[student]
+        mates = [each for each in self.team(student) if each is not student]
+        team = [self._for_the_team(each, student, seen) for each in mates]
+        found = {}
+        for column in dict.fromkeys([*own, *(c for each in team for c in each)]):
+            entry = rules.entry(column, own, team, seen)
+            if column[0] is Kind.COMMENT and not entry.is_outdated:
+                shared = rules.entry(column, {}, team, seen)
+                both = {*entry.decisions, *shared.decisions * (not shared.is_outdated)}
+                entry = Entry(tuple(sorted(both, key=lambda each: each.number)))
+            if entry.decisions:
+                found[column] = entry
+        return found
+
+    def _for_the_team(self, mate: Student, student: Student, seen: Seen) -> Entries:
+        """Leave out days from another due date, and words on a score of their own."""
+        private = []
+        if self.due_dates.get(mate) != self.due_dates.get(student):
+            private.append((Kind.DAYS_LATE, ""))
+        own_scores = [(kind, "") for kind in (Kind.OVERRIDE, Kind.TOTAL, Kind.EXCUSE)]
+        if any(self.own_entry(mate, each, seen).decisions for each in own_scores):
+            private.append((Kind.COMMENT, ""))
+        return {
+            column: decisions
+            for column, decisions in self.entries[mate].items()
+            if column[0] in rules.SHARED and column not in private
+        }
+
+
+class Gradebooks:
+    """The whole term. The assignments depend on each other, through the free days."""
+
+    def __init__(
+        self, facts: Facts, course: Course, read_work: ReadWork, also: str = ""
+    ) -> None:
+        self.facts, self.course = facts, course
+        self.students, matches = match_term(facts, course, also)
+        self.books = {
+            name: Gradebook(
+                course.assignment(name), course, facts, self.students, each, read_work
+            )
+            for name, each in matches.items()
+        }
+        scores = [(x.assignment, list(x.scores.values())) for x in self.books.values()]
+        set_penalties(scores, course.settings)
+        for book in self.books.values():
+            costs = bool(
+                late.percent_per_day(book.assignment.settings, course.settings)
+            )
+            for score in book.scores.values():
+                gain = book.raw_scores.weigh_part_overrides(score)
+                finish(score, book.assignment, gain, costs)
+
+
+def time_and_digests(
+    attempts: tuple[Attempt, ...], work: Work
+) -> tuple[datetime | None, Seen]:
+    time = None if work.timed_by is None else attempts[work.timed_by].known_time
+    # Where no time is known, any new work may have come later.
+    timing = digest_of(
+        time or [[x.content for x in attempts], attempts[-1].marked_late]
+    )
+    return time, Seen(work.content, work.code, timing, answers=work.answers)

@@ -1,0 +1,309 @@
+"""Read markers' sheets. Only a cell that someone has changed becomes a decision.
+
+A row that we issue has a stamp, which says what work and values it showed. A row with
+no stamp is compared with the same file as it last was, and is about the work that the
+last finished run showed.
+"""
+
+import difflib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.digest import digest_of_file
+from autograder.errors import AutograderError
+from autograder.platforms.sheets import Line, Sheet, heading, listed, read_sheet
+from autograder.term import decisions
+from autograder.term.columns import WORDS, Columns, column_name
+from autograder.term.entries import Column
+from autograder.term.facts import Decision, Import, Kind, Seen, Shown, Source, Value
+from autograder.term.gradebook import Gradebook
+from autograder.term.scores import points_of
+from autograder.term.session import Session
+from autograder.term.students import Student, UnknownStudent
+from autograder.work.names import as_utf8
+
+MARKS, STUDENT, ISSUED = "marks.csv", "student", "issued"
+# Of each list, the first that is filled counts.
+WHO = [STUDENT, "SID", "Student ID", "ID", "Email", "Username", "Login", "Name"]
+_MARKER = ["Marker", "Marked by", "Grader", "TA"]
+_IS_FEEDBACK = re.compile("comment|feedback", re.I)
+_IN_SHEETS = (
+    Kind.MARK,
+    Kind.PART,
+    Kind.COMMENT,
+    Kind.DAYS_LATE,
+    Kind.OVERRIDE,
+    Kind.TOTAL,
+)
+_SHEET_NAME = re.compile(r"(?![.~])(.*[\W_])?marks[\W\d_].*", re.I)
+_WORKBOOKS = ".xlsx", ".xls", ".ods", ".numbers"
+
+
+@dataclass
+class _Rows:
+    """A sheet's lines for one student, that were issued together."""
+
+    student: Student
+    issued: Shown | None
+    lines: list[Line] = field(default_factory=list)
+
+
+def sheets_in(folder: Path) -> list[Path]:
+    """List the files such as marks.csv, marks_ta2.csv and "Copy of marks.csv"."""
+    files = folder.iterdir() if folder.is_dir() else []
+    return sorted(x for x in files if _SHEET_NAME.fullmatch(x.name) and x.is_file())
+
+
+def import_sheets(session: Session, name: str) -> None:
+    """Import those in the assignment's folder that have changed."""
+    for file in sheets_in(session.folder(name)):
+        if file.suffix.lower() == ".csv":
+            import_sheet(session, name, file)
+        elif file.suffix.lower() in _WORKBOOKS:
+            session.warnings.append(f'{file} was not read. Save it as "CSV UTF-8".')
+
+
+def import_sheet(session: Session, name: str, file: Path, is_old: bool = False) -> None:
+    """`is_old` means from a folder of format 1, whose entries count as they did."""
+    term, is_inside = session.term, file.absolute().parent == session.folder(name)
+    path = as_utf8(file.name if is_inside else str(file.resolve()))
+    if not file.is_file():
+        raise AutograderError(f"There is no file at {file}.")
+    digest = digest_of_file(file)
+    # One that was withdrawn stays so for as long as it lies there unchanged.
+    imports = term.facts.all_imports if is_inside else term.facts.imports
+    earlier = [x for x in imports if (x.assignment, x.path) == (name, path)]
+    issued = term.note(f"issued {name}") or {}
+    if digest in [issued.get("digest"), *(each.digest for each in earlier[-1:])]:
+        return
+    book, is_reissued = session.book(name), path == MARKS and not file.is_symlink()
+    reader = _Reader(session, book, {each.number for each in earlier}, is_reissued)
+    changes = reader.read(file, is_old)
+    new = Import(source=Source.SHEET, assignment=name, path=path, digest=digest)
+    number, found = term.add_import(new).number, list[Decision]()
+    for cell in changes:
+        first = term.next_decision + len(found)
+        for index, each in enumerate(cell):  # Their authors did not see each other's.
+            unseen = (*each.unseen, *range(first, first + index))
+            found.append(replace(each, imported=number, unseen=unseen))
+    term.decide(map(as_of_old, found) if is_old else found)
+    if reader.confirmed:
+        book, rows = session.book(name), reader.confirmed.items()
+        kept = (
+            decisions.confirm(book, s, seen) for k, seen in rows for s in book.by_key[k]
+        )
+        term.decide(dict.fromkeys(each for some in kept for each in some))
+
+
+def as_of_old(decision: Decision) -> Decision:
+    """Format 1 asked no questions of an entry, and shared only marks and days."""
+    is_personal = decision.kind in (Kind.PART, Kind.COMMENT)
+    return replace(decision, is_confirmed=True, is_personal=is_personal)
+
+
+def read_marks(file: Path, columns: Columns) -> Sheet:
+    sheet = read_sheet(file, [*WHO, *columns.by_name, ISSUED])
+    if not any(map(sheet.has, WHO)):
+        raise AutograderError(f'{file} needs a column named "{STUDENT}".')
+    return sheet
+
+
+class _Reader:
+    def __init__(
+        self, session: Session, book: Gradebook, own: set[int], is_reissued: bool
+    ) -> None:
+        """`own` are the imports of the same file."""
+        self.book, self._session, self._own = book, session, own
+        self._is_reissued = is_reissued  # If so, an old row may be anybody's copy.
+        self.confirmed: dict[str, Seen] = {}
+        self._columns = Columns(book.assignment)
+        self._problems: list[str] = []
+        last = session.term.last_shown(book.name)
+        self._shown = {s: row for row in last for s in book.by_key.get(row.student, ())}
+
+    def read(self, file: Path, is_old: bool) -> list[list[Decision]]:
+        """Return the decisions on each changed cell, or else name all that is wrong."""
+        sheet = read_marks(file, self._columns)
+        columns = {k: v for k, v in self._columns.by_name.items() if sheet.has(k)}
+        groups = self._by_student(sheet, list(columns), is_old)
+        self._check_other_columns(file, sheet, groups)
+        cells: dict[tuple[Student, Column], list[Decision]] = defaultdict(list)
+        for rows in groups:
+            for name, column in columns.items():
+                cells[rows.student, column] += self._changes(rows, name, column)
+        if self._problems:
+            raise AutograderError(f"Fix the marks first.\n{listed(self._problems)}")
+        return [each for each in cells.values() if each]
+
+    def _by_student(
+        self, sheet: Sheet, columns: list[str], is_old: bool
+    ) -> list[_Rows]:
+        stamps = {line[ISSUED] for line in sheet.lines}
+        known = self._session.term.load("shown", Shown, stamp=stamps - {""})
+        issued = {row.stamp: row for row in known if row.assignment == self.book.name}
+        groups: dict[tuple[Student, str], _Rows] = {}
+        for line in sheet.lines:
+            try:
+                student, row = self._whose(line, issued)
+            except AutograderError as error:
+                is_lost = is_old and isinstance(error, UnknownStudent)
+                found = self._session.warnings if is_lost else self._problems
+                found += [f"{line.where}: {error}"] * any(
+                    map(line.__getitem__, columns)
+                )
+                continue
+            key = student, row.stamp if row else ""
+            groups.setdefault(key, _Rows(student, row)).lines.append(line)
+        return list(groups.values())
+
+    def _whose(
+        self, line: Line, issued: dict[str, Shown]
+    ) -> tuple[Student, Shown | None]:
+        row = issued.get(line[ISSUED])
+        if line[ISSUED] and row is None:
+            raise AutograderError(
+                f"this row was not issued for {self.book.name} in this term. To enter "
+                f'it all the same, empty its "{ISSUED}" cell.'
+            )
+        owners = self.book.by_key.get(row.student, ()) if row else ()
+        try:
+            student = self.book.find(_first(line, WHO))
+        except AutograderError:
+            if not owners or not _first(line, WHO):
+                raise
+            student = owners[0]  # A roster or a spreadsheet has changed their name.
+        return student, row if student in owners else None
+
+    def _check_other_columns(
+        self, file: Path, sheet: Sheet, groups: list[_Rows]
+    ) -> None:
+        """Staff may add columns of words. Numbers may be marks that would be lost."""
+        names = list(self._columns.by_name)
+        known = set(
+            map(heading, [*names, *WHO, *_MARKER, ISSUED, "Section", "Team", "Group"])
+        )
+        for name in (each for each in sheet.header if heading(each) not in known):
+            cells = [
+                line[name]
+                for rows in groups
+                for line in rows.lines
+                if line[name] and not (rows.issued and name in rows.issued.cells)
+            ]
+            is_near = difflib.get_close_matches(name.lower(), names, cutoff=0.8)
+            if any(
+                is_near or _IS_FEEDBACK.search(name) or re.match(r"[-+.,]?\d", x)
+                for x in cells
+            ):
+                try:
+                    self._columns.named(name)
+                except AutograderError as error:
+                    self._problems.append(f"{file}: {error}")
+
+    def _changes(self, rows: _Rows, name: str, column: Column) -> Iterator[Decision]:
+        student, stamp = rows.student, rows.issued.stamp if rows.issued else ""
+        was = rows.issued.cells.get(name, "") if rows.issued else ""
+        typed = self._typed(
+            [x for x in rows.lines if _differs(x[name], was)], name, column
+        )
+        if not stamp or not was:
+            typed.pop(None, None)
+        history = self.book.entries[student].get(column, [])
+        ours = [x for x in history if x.imported in self._own]
+        last = [
+            x for x in ours if x.imported == ours[-1].imported and x.issued == stamp
+        ]
+        if not typed and not last:
+            return
+        if last and not (stamp and self._is_reissued):
+            typed = typed or self._typed_as(was, column)  # It was taken back.
+            known = {each.value for each in last}
+            typed = {} if known == typed.keys() else typed
+        else:
+            ours = [] if stamp else ours
+            known = {each.value for each in history if stamp and each.issued == stamp}
+            typed = {value: by for value, by in typed.items() if value not in known}
+        row = rows.issued or self._shown.get(student)
+        seen = row.seen if row and row.seen else self.book.score(student).seen
+        entry = self.book.own_entry(student, column, seen)
+        unseen = tuple(
+            each.number
+            for each in (() if entry.is_outdated else entry.decisions)
+            if each.number > (rows.issued.last_decision if rows.issued else 0)
+            and each not in ours
+        )
+        for value, author in typed.items():
+            if column[0] is Kind.CONFIRM and value:
+                self.confirmed[student.key] = seen
+            made = decisions.decision(self.book, student, column, value, seen)
+            yield replace(made, unseen=unseen, issued=stamp, author=author)
+
+    def _typed(self, lines: list[Line], name: str, column: Column) -> dict[Value, str]:
+        """Return each value that these lines have, with who marked if a line says."""
+        typed: dict[Value, str] = {}
+        for line in lines:
+            value: Value = line[name] or None
+            try:
+                if value and column[0] not in WORDS:
+                    value = self._number(line, name, column)
+                typed.setdefault(value, _first(line, _MARKER))
+            except AutograderError as error:
+                self._problems.append(str(error))
+        return typed
+
+    def _typed_as(self, text: str, column: Column) -> dict[Value, str]:
+        if column[0] in WORDS or not text:
+            return {text or None: ""}
+        return dict.fromkeys(map(float, text.split(" or ")), "")
+
+    def _number(self, line: Line, name: str, column: Column) -> float:
+        number = line.number(name) or 0.0
+        try:
+            return self._columns.check(column, number)
+        except AutograderError as error:
+            raise AutograderError(
+                f"{line.where}: for {_first(line, WHO)}, {error}"
+            ) from error
+
+
+def cells_of(book: Gradebook, student: Student) -> dict[str, str]:
+    """Return a student's own entries, as their row of marks.csv shows them."""
+    cells, seen = {}, book.scores[student].seen
+    for column in book.entries[student]:
+        kind, item = column
+        if kind not in _IN_SHEETS or (
+            kind is Kind.MARK and item not in book.assignment.questions
+        ):
+            continue
+        values = [
+            each.value for each in book.own_entry(student, column, seen).decisions
+        ]
+        if kind is Kind.MARK:
+            found = (
+                points_of(each, book.assignment.questions[item]) for each in values
+            )
+            values = [each[0] for each in found if each]
+        texts = dict.fromkeys(x if isinstance(x, str) else f"{x:g}" for x in values)
+        if texts:
+            cells[column_name(column)] = ("\n" if kind in WORDS else " or ").join(texts)
+    return cells
+
+
+def _first(line: Line, columns: list[str]) -> str:
+    return next(filter(None, map(line.__getitem__, columns)), "")
+
+
+def _differs(typed: str, issued: str) -> bool:
+    """A spreadsheet may respell a number, or change a comment's line ends."""
+
+    def plain(text: str) -> object:
+        if re.fullmatch(r"\d*[.,]?\d+", text):
+            return float(text.replace(",", "."))
+        return unicodedata.normalize("NFC", text).split()
+
+    return typed != issued and plain(typed) != plain(issued)

@@ -1,0 +1,238 @@
+"""From the raw score and staff's entries to a final score, or what it waits for."""
+
+import difflib
+from datetime import datetime
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+from autograder.course.assignments import Assignment
+from autograder.course.late import Penalty
+from autograder.course.questions import Question
+from autograder.platforms.people import Person
+from autograder.term.attempts import Counted
+from autograder.term.columns import column_name
+from autograder.term.entries import EMPTY, Column, Entry
+from autograder.term.facts import Kind, Mark, Seen, Value
+from autograder.term.matching import Unmatched
+from autograder.term.students import Enrolment
+from autograder.work.digests import Work
+
+
+class Why(StrEnum):
+    """What a score can wait for."""
+
+    ATTEMPTS = auto()
+    HELD = auto()
+    NOT_GRADED = auto()
+    NOT_YET_GRADED = auto()
+    OTHER_POINTS = auto()
+    NO_HAND_IN = auto()
+    OUTDATED = auto()
+    CLASH = auto()
+    ZERO_OVERRIDE = auto()
+    DAYS_BESIDE_EXTENSION = auto()
+    NO_TIME = auto()
+    MARKED_LATE = auto()
+    NO_ZONE = auto()
+    FREE_DAYS = auto()
+    LOST_ITEM = auto()
+    MARKS = auto()
+
+
+class Submission(Struct, frozen=True, kw_only=True):
+    """The work that counts for one student, or for several."""
+
+    name: str  # Of its folder.
+    counted: Counted
+    team: tuple[str, ...]  # Their labels.
+    unmatched: tuple[Unmatched, ...] = ()
+    work: Work | None = None  # None while its attempts are in doubt.
+    is_fixed: bool = False  # By staff.
+
+    result: int | None = None
+    raw: float | None = None  # With voids and weights. If it is held, the score so far.
+    why_not: Why | None = None  # Why that is not its score.
+    reason: str = ""  # In the grader's words.
+    is_accepted: bool = False  # Although it was held.
+    kept_higher: bool = False
+
+
+class Score(Struct, kw_only=True):
+    """One student's, on one assignment. One that is not known is None, and never 0."""
+
+    student: str
+    label: str
+    person: Person
+    enrolment: Enrolment
+    submission: Submission | None = None
+    seen: Seen
+    last_decision: int = 0
+
+    time: datetime | None = None  # It has no zone if nothing names one.
+    due: datetime | None = None  # This student's own.
+    days_late: int | None = None
+    penalty: Penalty | None = None
+    free_days_left: int | None = None
+
+    marks: dict[str, float] = {}
+    items: dict[str, list[str]] = {}  # By question: the rubric's that were ticked.
+    comments: dict[str, list[str]] = {}  # By question. General ones are under "".
+    part_overrides: dict[str, float] = {}  # With voids and weights.
+    override: float | None = None
+    total_override: float | None = None
+    adjustments: dict[str, float] = {}  # By reason.
+    is_excused: bool = False
+
+    code: float | None = None
+    written: float | None = None
+    final: float | None = None  # Their sum.
+    waits: dict[Why, list[str]] = {}  # Each with the columns that it concerns.
+
+    @property
+    def raw(self) -> float | None:
+        found = self.submission
+        return found.raw if found and not found.why_not else None
+
+    def wait(self, why: Why, *columns: str) -> None:
+        self.waits.setdefault(why, []).extend(columns)
+
+
+def points_of(mark: Value, question: Question) -> tuple[float, list[str]] | None:
+    """Return a mark's points and items, or None if the rubric has lost an item."""
+    if not isinstance(mark, Mark):
+        return (
+            (min(mark, question.points), []) if isinstance(mark, float | int) else None
+        )
+    # An item is still itself once its wording is corrected.
+    found = [
+        (
+            difflib.get_close_matches(x, question.items, 1, 0.8)
+            if x not in question.items
+            else [x]
+        )
+        for x in mark.items
+    ]
+    if not all(found):
+        return None
+    items = list(dict.fromkeys(each[0] for each in found))
+    points = sum(question.items[each] for each in items) + mark.adjustment
+    return round(min(max(points, 0), question.points), 4), items
+
+
+def enter(score: Score, entries: dict[Column, Entry], assignment: Assignment) -> None:
+    """Fill in what staff entered, and note each entry that cannot count as it is."""
+    for column, entry in entries.items():
+        kind, item = column
+        if kind is Kind.COMMENT:
+            lines = (str(x.value) for x in entry.decisions if not entry.is_outdated)
+            score.comments[item] = list(dict.fromkeys(lines))
+        elif not _is_in_use(column, assignment):
+            continue
+        elif entry.is_outdated or entry.clashes:
+            score.wait(
+                Why.OUTDATED if entry.is_outdated else Why.CLASH, column_name(column)
+            )
+        elif kind is Kind.MARK:
+            if found := points_of(entry.value, assignment.questions[item]):
+                score.marks[item] = found[0]
+                score.items |= {item: found[1]} if found[1] else {}
+            else:
+                score.wait(Why.LOST_ITEM, item)
+        elif kind is Kind.EXCUSE:
+            score.is_excused = True
+        elif isinstance(entry.value, float | int):
+            _enter_number(score, column, entry.value)
+    work = score.submission and score.submission.work
+    for name in work.blank if work else ():
+        if name in assignment.questions and (Kind.MARK, name) not in entries:
+            score.marks[name] = 0
+    is_confirmed = all(
+        x.is_confirmed for x in entries.get((Kind.OVERRIDE, ""), EMPTY).decisions
+    )
+    if score.override == 0 and any(score.marks.values()) and not is_confirmed:
+        score.wait(Why.ZERO_OVERRIDE, Kind.OVERRIDE)
+
+
+def finish(score: Score, assignment: Assignment, gain: float, costs: bool) -> None:
+    """Work out the final scores. `gain` is from the parts whose points staff set.
+
+    `costs` says whether being late costs anything.
+    """
+    penalty = score.penalty if costs else Penalty(0, 0)
+    held = {
+        name for why in (Why.OUTDATED, Why.CLASH) for name in score.waits.get(why, [])
+    }
+    submission = score.submission
+    code = score.override if assignment.homework else 0.0
+    if code is None and penalty and score.raw is not None:
+        is_clear = held.isdisjoint({Kind.OVERRIDE, *assignment.parts})
+        code = penalty.applied_to(score.raw + gain) if is_clear else None
+    unmarked = [name for name in assignment.questions if name not in score.marks]
+    if not submission and score.override is not None:
+        unmarked = []  # Staff have settled it, and there is nothing to mark.
+    written = None if assignment.questions else 0.0
+    if penalty and not unmarked and not (submission and submission.counted.doubt):
+        written = penalty.applied_to(sum(score.marks.values()))
+    adjustment = sum(score.adjustments.values())
+    if score.is_excused:
+        score.waits = {}
+    elif score.total_override is not None:
+        _settle(score, score.total_override, written or 0, assignment)
+    elif Kind.TOTAL in held or Why.ZERO_OVERRIDE in score.waits:
+        score.code = score.written = None
+    elif code is not None and written is not None:
+        _settle(score, max(code + written + adjustment, 0), written, assignment)
+    else:
+        score.code = None if code is None else round(max(code + adjustment, 0), 2)
+        score.written = written
+        _say_what_is_missing(
+            score, code is None, [x for x in unmarked if x not in held]
+        )
+
+
+def _settle(score: Score, final: float, written: float, assignment: Assignment) -> None:
+    """The two scores are uploaded apart, so they must add up to the final one."""
+    score.final, score.waits = round(final, 2), {}
+    score.written = min(written, score.final) if assignment.homework else score.final
+    score.code = round(score.final - score.written, 2)
+
+
+def _say_what_is_missing(score: Score, lacks_code: bool, unmarked: list[str]) -> None:
+    submission = score.submission
+    if submission and submission.counted.doubt:
+        score.waits = {Why.ATTEMPTS: []}
+        return
+    if submission and submission.why_not and lacks_code:
+        score.waits = {submission.why_not: [], **score.waits}
+    if not submission and (lacks_code or not score.marks):
+        score.wait(Why.NO_HAND_IN)
+    elif unmarked := [
+        x for x in unmarked if x not in score.waits.get(Why.LOST_ITEM, [])
+    ]:
+        score.wait(Why.MARKS, *unmarked)
+
+
+def _enter_number(score: Score, column: Column, number: float) -> None:
+    match column:
+        case Kind.OVERRIDE, _:
+            score.override = number
+        case Kind.TOTAL, _:
+            score.total_override = number
+        case Kind.PART, part:
+            score.part_overrides[part] = number
+        case Kind.ADJUSTMENT, reason:
+            score.adjustments[reason] = number
+
+
+def _is_in_use(column: Column, assignment: Assignment) -> bool:
+    kind, item = column
+    if kind in (Kind.MARK, Kind.PART):
+        return item in (assignment.questions if kind is Kind.MARK else assignment.parts)
+    return kind in (
+        Kind.DAYS_LATE,
+        Kind.OVERRIDE,
+        Kind.TOTAL,
+        Kind.ADJUSTMENT,
+        Kind.EXCUSE,
+    )
