@@ -321,7 +321,7 @@ class _Migration:
         return {row.person: student for student, row in members}
 
     def _matches(self, book: Gradebook) -> Iterator[Decision]:
-        """The roster's Group and Submission cells were not kept, but their effect was."""
+        """Of the roster's Group and Submission cells, only the effect was kept."""
         enrolled = self._enrolled(book)
         for listing in self._old.hand_ins if self._roster else ():
             people, attempts = (
