@@ -1,5 +1,6 @@
 """Start the `autograder` command, which `python -m autograder` also stands for."""
 
+import gc
 import sys
 from contextlib import nullcontext
 
@@ -7,6 +8,7 @@ from autograder.grading.launch import head_start
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # A term is many small objects, and nearly no garbage.
     grades_here = sys.argv[1:2] == ["grade"] and "--scheduler" not in sys.argv
     with head_start() if grades_here else nullcontext():
         from autograder.cli import app

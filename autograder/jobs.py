@@ -272,7 +272,7 @@ def _record(session: Session, outcome: Outcome) -> None:
     term, books = session.term, session.books
     for name, files in outcome.files.items():
         book = files.book
-        if not marks_csv.is_as_issued(session, name, files.version):
+        if not marks_csv.is_as_issued(session, book, files.version):
             rows = {student: shown.row_of(book, student) for student in book.scores}
             outcome.moved[name] = shown.record(term, rows, book.by_key)
             term.commit()  # No sheet may have a stamp that the term does not know.

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 BENCHMARKS = [
-    *("graders", "commands", "diagnosis"),
+    *("graders", "commands", "term", "diagnosis"),
     *("kneser_ney", "embeddings", "bpe", "gpt2", "decoding", "lora"),
 ]
 

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from threading import Timer
 
 import msgspec
+from msgspec import structs
 
 from autograder.course.layout import PACKAGE
 from autograder.course.questions import Question
@@ -28,6 +29,7 @@ from autograder.grading.grades import Grade
 from autograder.platforms.people import EMAIL
 from autograder.platforms.sheets import as_csv
 from autograder.term.database import FORMAT, Term
+from autograder.term.entries import NO_HAND_IN
 from autograder.term.facts import Source
 from autograder.term.gradebook import Gradebook
 from autograder.term.scores import Score, Submission
@@ -64,8 +66,13 @@ class AssignmentFiles:
             book.assignment.all_questions,
         ]
         self._common = digest_of([_code_version(), *map(repr, course)])
+        self._of_work = {
+            name: digest_of([self._common, each])
+            for name, each in book.submissions.items()
+        }
         self._versions = {
-            k: digest_of([self._common, v]) for k, v in self._teams.items()
+            name: digest_of([self._of_work[name], *map(_own_share, team)])
+            for name, team in self._teams.items()
         }
         absent = [each for each in book.scores.values() if not each.submission]
         imports = [
@@ -80,6 +87,7 @@ class AssignmentFiles:
         """Return them by their paths within the term."""
         found = {k: v for name in self._teams for k, v in self._of_submission(name)}
         found |= {name: Output(self.version, make) for name, make in self.class_files}
+        found |= dict(map(self._of_question, self._assignment.questions.values()))
         start = (
             "" if self.folder == self._session.term.folder else f"{self.folder.name}/"
         )
@@ -100,9 +108,13 @@ class AssignmentFiles:
         )
 
     def answers(self, row: Row) -> Answers:
-        """Read them as they are needed, so that no class's are held in memory."""
         work = row.score.submission and row.score.submission.work
-        return self._session.works.answers(work) if work else Answers()
+        return self._answers.get(work.key, Answers()) if work else Answers()
+
+    @cached_property
+    def _answers(self) -> dict[str, Answers]:
+        works = (each.work for each in self.book.submissions.values())
+        return self._session.works.answers(filter(None, works))
 
     def details(self, name: str) -> Details:
         if name not in self._details:
@@ -133,9 +145,8 @@ class AssignmentFiles:
     def _of_submission(self, name: str) -> Iterator[tuple[str, Output]]:
         team, version = self._teams[name], self._versions[name]
         if self._assignment.homework:
-            yield f"{name}/results.json", Output(
-                version, partial(self._results_json, name)
-            )
+            make = partial(self._results_json, name)
+            yield f"{name}/results.json", Output(self._of_work[name], make)
         yield f"{name}/{_FEEDBACK}", Output(version, _text(self._letter, team))
         for number, score in enumerate(team if len(team) > 1 else [], start=1):
             yield f"{name}/feedback-{number}.txt", Output(
@@ -154,8 +165,6 @@ class AssignmentFiles:
         yield FORMAT_FILE, _text(json.dumps, {"format_version": FORMAT})
         yield GRADES, _text(lambda: grades_csv(self.rows, self._assignment))
         yield REPORT, self._report
-        for question in self._assignment.questions.values():
-            yield f"{QUESTIONS}/{page_name(question)}", partial(self._page, question)
         columns = uploads.columns_of(self.book)
         for name, platform in uploads.platforms_for(self.lines).items():
             yield name, _text(
@@ -165,6 +174,18 @@ class AssignmentFiles:
             yield FEEDBACK_ZIP, self._feedback_zip
         if self._with_email:
             yield MAIL_MERGE, _text(self._mail_merge)
+
+    def _of_question(self, question: Question) -> tuple[str, Output]:
+        name, scores = question.name, self.book.scores.values()
+        marks = [(each.marks.get(name), each.comments.get(name)) for each in scores]
+        version = digest_of([self._of_all_work, marks])
+        return f"{QUESTIONS}/{page_name(question)}", Output(
+            version, partial(self._page, question)
+        )
+
+    @cached_property
+    def _of_all_work(self) -> str:
+        return digest_of([self._common, self._of_work])
 
     def _make_results(self, name: str) -> Results:
         submission, homework = self.book.submissions[name], self._assignment.homework
@@ -321,6 +342,10 @@ def pages_prepared_meanwhile() -> Iterator[None]:
     finally:
         timer.cancel()
         timer.join()
+
+
+def _own_share(score: Score) -> Score:
+    return structs.replace(score, submission=None, seen=NO_HAND_IN)
 
 
 def _text(

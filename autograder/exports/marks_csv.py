@@ -11,21 +11,25 @@ from autograder.platforms.sheets import as_csv, heading
 from autograder.term.columns import Columns, column_name
 from autograder.term.facts import Shown
 from autograder.term.gradebook import Gradebook
-from autograder.term.mark_sheets import ISSUED, MARKS, STUDENT, read_marks
+from autograder.term.mark_sheets import (
+    ISSUED,
+    MARKS,
+    STUDENT,
+    WHO,
+    first_filled,
+    read_marks,
+)
+from autograder.term.scores import Why
 from autograder.term.session import Session
 from autograder.term.students import Student
+from autograder.work.names import some
 
 
-def is_as_issued(session: Session, name: str, version: str) -> bool:
+def is_as_issued(session: Session, book: Gradebook, version: str) -> bool:
     """Tell if the file needs no writing, since no entry and no work has changed."""
-    file, issued = (
-        session.folder(name) / MARKS,
-        session.term.note(f"issued {name}") or {},
-    )
-    imported = [
-        x.number for x in session.term.facts.all_imports if x.assignment == name
-    ]
-    return file.exists() and issued.get("state") == [version, imported[-1]]
+    issued = session.term.note(f"issued {book.name}") or {}
+    file = session.folder(book.name) / MARKS
+    return file.exists() and issued.get("state") == _state(book, version)
 
 
 def issue(
@@ -57,8 +61,33 @@ def issue(
         data = as_csv([[STUDENT, *names, *added, ISSUED], *lines]).encode("utf-8-sig")
         write_whole(file, data, durable=True)
         issued = {"digest": digest_of_file(file), "columns": names}
-    imported = [x.number for x in book.facts.all_imports if x.assignment == book.name]
-    term.set_note(f"issued {book.name}", issued | {"state": [version, imported[-1]]})
+    elif added is None:
+        session.warnings += _lacking_rows(file, columns, book)
+    term.set_note(f"issued {book.name}", issued | {"state": _state(book, version)})
+
+
+def _state(book: Gradebook, version: str) -> list[object]:
+    own = [
+        each.number for each in book.facts.all_imports if each.assignment == book.name
+    ]
+    return [version, own[-1], len(book.facts.decisions[book.name])]
+
+
+def _lacking_rows(file: Path, columns: Columns, book: Gradebook) -> list[str]:
+    listed = set()
+    for line in read_marks(file, columns).lines:
+        with suppress(AutograderError):
+            listed.add(book.find(first_filled(line, WHO)))
+    lacking = [
+        x.label
+        for s, x in book.scores.items()
+        if s not in listed and Why.MARKS in x.waits
+    ]
+    advice = (
+        f"To mark these, add rows for them to {MARKS}: {some(lacking)}. Or delete the "
+        "file, which loses no entry, and the next run writes one with every student."
+    )
+    return [advice] if lacking else []
 
 
 def _added_columns(

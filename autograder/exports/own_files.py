@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,15 +35,16 @@ class OwnFiles:
     def check(self, given: Collection[Path] = ()) -> None:
         """Refuse unless all can be written. `given` is what the command reads."""
         top = self._term.folder
-        folders = {folder for name in self._outputs for folder in _folders_of(name)}
         read = {x.relative_to(top).as_posix() for x in given if x.is_relative_to(top)}
-        if clash := read & (folders | self._outputs.keys()):
+        every = (each for name in self._outputs for each in [name, *_folders_of(name)])
+        if clash := read and read.intersection(every):
             raise AutograderError(
                 f"This run reads {self._paths(clash)}, and would also write there. "
                 "Move that out of the output folder, or choose another folder."
             )
+        folders = {folder for name in self._stale for folder in _folders_of(name)}
         taken = {name for name in folders if self._is_no(stat.S_ISDIR, name)}
-        for name in self._outputs:
+        for name in self._stale:
             if self._status(name) and (
                 name not in self._listed or self._is_no(stat.S_ISREG, name)
             ):
@@ -56,17 +58,17 @@ class OwnFiles:
     def write(self) -> None:
         """Make again each file whose content may differ, or that someone has edited."""
         self._remove([name for name in self._listed if name not in self._outputs])
-        stale = [
-            name
-            for name, output in self._outputs.items()
-            if self._listed.get(name) != self._state(name, output)
-        ]
-        if stale:
+        if stale := self._stale:
             self._list(dict.fromkeys(stale, ""))
             for name in stale:
                 with write_stream(self._term.folder / name) as stream:
                     stream.writelines(self._outputs[name].make())
             self._list({name: self._state(name, self._outputs[name]) for name in stale})
+
+    @cached_property
+    def _stale(self) -> list[str]:
+        outputs = self._outputs.items()
+        return [k for k, each in outputs if self._listed.get(k) != self._state(k, each)]
 
     def _list(self, versions: dict[str, str]) -> None:
         rows = (

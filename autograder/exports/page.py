@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import groupby, islice
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
@@ -24,6 +26,19 @@ from autograder.work.written import is_mentioned
 
 AnswersOf = Callable[[Row], Answers]
 _SCRIPT = Path(__file__).with_name("templates") / "report.js"
+
+
+class Card(NamedTuple):
+    """What a question's page shows of one submission."""
+
+    authors: str
+    marks: str  # Several, if the members of a team have different ones.
+    text: str
+    is_blank: bool
+    notes: list[str]
+    comments: list[str]
+    plots: dict[str, str]  # Names by address: those that it or its question mentions.
+    links: dict[str, str]
 
 
 def report_page(
@@ -64,8 +79,33 @@ def question_page(
 ) -> Iterator[bytes]:
     """`rows` are in the order of marks.csv, in which a team's are together."""
     teams = (list(team) for name, team in groupby(rows, lambda row: row.name) if name)
-    values = {"assignment": assignment, "question": question, "answers_of": answers_of}
-    return _render("question.html", teams=teams, **values)
+    cards = (_card(question, team, answers_of(team[0])) for team in teams)
+    return _render(
+        "question.html", assignment=assignment, question=question, cards=cards
+    )
+
+
+def _card(question: Question, team: list[Row], answers: Answers) -> Card:
+    name, score, details = question.name, team[0].score, team[0].details
+    assert score.submission
+    text, work = answers.texts.get(name, ""), score.submission.work
+    marks = (row.score.marks[name] for row in team if name in row.score.marks)
+    address = f"../{quote(team[0].name)}"
+    files = {f"{address}/{k}": PurePosixPath(v) for k, v in details.attachments.items()}
+    named = question.prompt + text
+    return Card(
+        authors=printable("; ".join(score.submission.team)),
+        marks=", ".join(dict.fromkeys(map(as_points, marks))),
+        text=text,
+        is_blank=bool(work and name in work.blank),
+        notes=list(
+            map(printable, answers.notes if details.path else [details.not_graded])
+        ),
+        comments=score.comments.get(name, []),
+        plots={k: path.name for k, path in files.items() if is_mentioned(path, named)},
+        links={k: path.name for k, path in files.items()}
+        | ({f"../{quote(details.path)}": "all the files"} if details.path else {}),
+    )
 
 
 def compile_templates() -> None:
@@ -91,12 +131,8 @@ def _templates() -> Environment:
     )
     markdown = MarkdownIt("js-default")  # It has tables, and escapes HTML.
     templates.globals.update(page_name=page_name, waits_for=waits_for)
-    templates.tests["named_in"] = lambda path, text: is_mentioned(
-        PurePosixPath(path), text
-    )
     templates.filters |= {
         "points": as_points,
-        "mark": lambda marks, question: as_points(marks.get(question)),
         "printable": printable,
         "file_name": lambda path: path.rpartition("/")[2],
         # These two are for staff's words only.

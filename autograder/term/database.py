@@ -141,16 +141,15 @@ class Term:
 
     def rows(self, name: str, *columns: str, **among: Any) -> list[Any]:
         """Return some columns of the rows whose cells are `among` the given ones."""
-        table = self._tables[name]
-        query = sql.select(*(table.c[column] for column in columns))
-        query = query.where(*(table.c[k].in_(values) for k, values in among.items()))
-        return list(self._connection.execute(query.order_by(sql.text("rowid"))).all())
+        return self._select(name, [self._tables[name].c[x] for x in columns], among)
 
     def load(self, name: str, kind: type[Fact], **among: Any) -> list[Fact]:
-        fields = kind.__struct_fields__  # type: ignore[attr-defined]
-        rows = self.rows(name, *fields, **among)
-        found = [dict(zip(fields, row, strict=True)) for row in rows]
-        return msgspec.convert(found, list[kind])  # type: ignore[valid-type]
+        """SQLite writes each row as JSON, which is far quicker than Python's rows."""
+        fields, columns = kind.__struct_fields__, self._tables[name].c  # type: ignore[attr-defined]
+        pairs = (each for field in fields for each in (field, _as_json(columns[field])))
+        rows = self._select(name, [sql.func.json_object(*pairs)], among)
+        text = f"[{','.join(each for (each,) in rows)}]"
+        return msgspec.json.decode(text, type=list[kind], strict=False)  # type: ignore[valid-type]
 
     def cell(self, name: str, column: str, key: int | str) -> Any:
         table = self._tables[name]
@@ -168,6 +167,11 @@ class Term:
         statement = table.delete().where(table.c[column] == sql.bindparam("gone"))
         if values:
             self._connection.execute(statement, [{"gone": each} for each in values])
+
+    def _select(self, name: str, cells: list[Any], among: dict[str, Any]) -> list[Any]:
+        columns = self._tables[name].c
+        query = sql.select(*cells).where(*(columns[k].in_(v) for k, v in among.items()))
+        return list(self._connection.execute(query.order_by(sql.text("rowid"))).all())
 
     def _append(self, name: str, known: list[Any], facts: Iterable[Any]) -> list[Any]:
         """Number them, and sign those that do not come from an earlier record."""
@@ -257,6 +261,10 @@ def _remove_all_trace(database: Path) -> None:
         file.unlink()
     with suppress(OSError):
         database.with_name(STORE).rmdir()
+
+
+def _as_json(column: sql.Column[Any]) -> Any:
+    return sql.func.json(column) if isinstance(column.type, sql.JSON) else column
 
 
 def _pack(value: object) -> bytes:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from autograder.term.facts import Decision, Kind, Seen, Value
 from autograder.term.students import Student
@@ -16,20 +17,13 @@ Column = tuple[Kind, str]  # A kind of decision, and its item.
 Entries = dict[Column, list[Decision]]  # One student's, the oldest first.
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, gc=False):
     """The decisions on one thing that stand: several, if their authors disagree."""
 
     decisions: tuple[Decision, ...] = ()
     is_outdated: bool = False
-
-    @property
-    def clashes(self) -> bool:
-        return any(each.value != self.decisions[0].value for each in self.decisions[1:])
-
-    @property
-    def value(self) -> Value:
-        is_clear = self.decisions and not (self.is_outdated or self.clashes)
-        return self.decisions[0].value if is_clear else None
+    clashes: bool = False
+    value: Value = None  # Only if it can count.
 
 
 EMPTY = Entry()
@@ -65,38 +59,59 @@ def made_for(column: Column, value: Value, seen: Seen) -> tuple[str, ...]:
 
 def own_entry(column: Column, decisions: list[Decision], seen: Seen) -> Entry:
     """The latest decision on the present work counts, with those that it overlooked."""
-    now = about(column, seen)
+    now, is_outdated = about(column, seen), False
     for last in reversed(decisions):
-        if not now or not set(now).isdisjoint(last.about):
-            return _with_unseen(last, decisions, is_outdated=False)
-    return (
-        _with_unseen(decisions[-1], decisions, is_outdated=True) if decisions else EMPTY
-    )
+        if not now or now[0] in last.about or now[-1] in last.about:
+            break
+    else:
+        if not decisions:
+            return EMPTY
+        last, is_outdated = decisions[-1], True
+    if last.unseen or last.value is None or is_outdated:
+        rivals = [each for each in decisions if each.number in last.unseen]
+        return _entry([*rivals, last], is_outdated)
+    return Entry((last,), value=last.value)
 
 
-def entry(column: Column, own: Entries, team: list[Entries], seen: Seen) -> Entry:
-    """Return a student's own entry, or else what their teammates have."""
-    found = own_entry(column, own[column], seen) if column in own else EMPTY
-    if (
-        not team
-        or column[0] not in SHARED
-        or (found.decisions and not found.is_outdated)
-    ):
-        return found
-    others = [own_entry(column, each[column], seen) for each in team if column in each]
-    for is_outdated in (False, True):
-        shared = tuple(
-            decision
-            for each in others
-            for decision in each.decisions
-            if each.is_outdated == is_outdated and not decision.is_personal
+def in_force(own: Entries, team: list[Entries], seen: Seen) -> dict[Column, Entry]:
+    """Return a student's own entries, and fill the rest from what their team shares."""
+    found = {column: own_entry(column, each, seen) for column, each in own.items()}
+    for column in dict.fromkeys(column for mate in team for column in mate):
+        mine = found.get(column, EMPTY)
+        theirs = [own_entry(column, mate.get(column, []), seen) for mate in team]
+        current, outdated = (
+            [
+                d
+                for x in theirs
+                if x.is_outdated == state
+                for d in x.decisions
+                if not d.is_personal
+            ]
+            for state in (False, True)
         )
-        if shared:
-            return Entry(shared, is_outdated)
-    return found
+        has_own = mine.decisions and not mine.is_outdated
+        if has_own and column[0] is Kind.COMMENT:
+            found[column] = _entry(
+                sorted([*mine.decisions, *current], key=lambda d: d.number)
+            )
+        elif not has_own and (current or outdated):
+            found[column] = _entry(current or outdated, is_outdated=not current)
+    return {column: entry for column, entry in found.items() if entry.decisions}
 
 
-def _with_unseen(last: Decision, decisions: list[Decision], is_outdated: bool) -> Entry:
-    unseen = [x for x in decisions if x.number in last.unseen] if last.unseen else []
-    standing = tuple(each for each in (*unseen, last) if each.value is not None)
-    return Entry(standing, is_outdated) if standing else EMPTY
+def shared_by(mate: Entries, seen: Seen, has_same_due_date: bool) -> Entries:
+    """Leave out days from another due date, and words on a score of their own."""
+    private = [] if has_same_due_date else [(Kind.DAYS_LATE, "")]
+    own_scores = [(kind, "") for kind in (Kind.OVERRIDE, Kind.TOTAL, Kind.EXCUSE)]
+    if any(own_entry(each, mate.get(each, []), seen).decisions for each in own_scores):
+        private.append((Kind.COMMENT, ""))
+    return {k: each for k, each in mate.items() if k[0] in SHARED and k not in private}
+
+
+def _entry(decisions: list[Decision], is_outdated: bool = False) -> Entry:
+    standing = tuple(each for each in decisions if each.value is not None)
+    if not standing:
+        return EMPTY
+    clashes = any(each.value != standing[0].value for each in standing)
+    value = None if clashes or is_outdated else standing[0].value
+    return Entry(standing, is_outdated, clashes, value)

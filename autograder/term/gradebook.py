@@ -13,7 +13,7 @@ from autograder.digest import digest_of
 from autograder.errors import AutograderError
 from autograder.term import entries as rules
 from autograder.term.attempts import Counted, attempts_of_each, counted
-from autograder.term.entries import EMPTY, Column, Entries, Entry
+from autograder.term.entries import EMPTY, Column, Entry
 from autograder.term.facts import Attempt, Choice, Extension, Facts, Import, Kind, Seen
 from autograder.term.lateness import on_course_clocks, set_days_late, set_penalties
 from autograder.term.matching import Matches, match_term
@@ -212,44 +212,19 @@ class Gradebook:
             due=on_course_clocks(due, settings),
         )
         entries = self.entries_in_force(student, seen)
-        own = self.entries[student].values()
-        score.last_decision = max(
-            (each[-1].number for each in own if each[-1].kind is not Kind.UPLOAD),
-            default=0,
-        )
         enter(score, entries, self.assignment)
         days = entries.get((Kind.DAYS_LATE, ""), EMPTY)
         set_days_late(score, days, self.assignment, settings)
         return score
 
     def entries_in_force(self, student: Student, seen: Seen) -> dict[Column, Entry]:
-        own = self.entries[student]
-        mates = [each for each in self.team(student) if each is not student]
-        team = [self._for_the_team(each, student, seen) for each in mates]
-        found = {}
-        for column in dict.fromkeys([*own, *(c for each in team for c in each)]):
-            entry = rules.entry(column, own, team, seen)
-            if column[0] is Kind.COMMENT and not entry.is_outdated:
-                shared = rules.entry(column, {}, team, seen)
-                both = {*entry.decisions, *shared.decisions * (not shared.is_outdated)}
-                entry = Entry(tuple(sorted(both, key=lambda each: each.number)))
-            if entry.decisions:
-                found[column] = entry
-        return found
-
-    def _for_the_team(self, mate: Student, student: Student, seen: Seen) -> Entries:
-        """Leave out days from another due date, and words on a score of their own."""
-        private = []
-        if self.due_dates.get(mate) != self.due_dates.get(student):
-            private.append((Kind.DAYS_LATE, ""))
-        own_scores = [(kind, "") for kind in (Kind.OVERRIDE, Kind.TOTAL, Kind.EXCUSE)]
-        if any(self.own_entry(mate, each, seen).decisions for each in own_scores):
-            private.append((Kind.COMMENT, ""))
-        return {
-            column: decisions
-            for column, decisions in self.entries[mate].items()
-            if column[0] in rules.SHARED and column not in private
-        }
+        due = self.due_dates.get
+        team = [
+            rules.shared_by(self.entries[mate], seen, due(mate) == due(student))
+            for mate in self.team(student)
+            if mate is not student
+        ]
+        return rules.in_force(self.entries[student], team, seen)
 
 
 class Gradebooks:

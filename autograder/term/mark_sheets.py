@@ -173,9 +173,9 @@ class _Reader:
             )
         owners = self.book.by_key.get(row.student, ()) if row else ()
         try:
-            student = self.book.find(_first(line, WHO))
+            student = self.book.find(first_filled(line, WHO))
         except AutograderError:
-            if not owners or not _first(line, WHO):
+            if not owners or not first_filled(line, WHO):
                 raise
             student = owners[0]  # A roster or a spreadsheet has changed their name.
         return student, row if student in owners else None
@@ -251,7 +251,7 @@ class _Reader:
             try:
                 if value and column[0] not in WORDS:
                     value = self._number(line, name, column)
-                typed.setdefault(value, _first(line, _MARKER))
+                typed.setdefault(value, first_filled(line, _MARKER))
             except AutograderError as error:
                 self._problems.append(str(error))
         return typed
@@ -267,7 +267,7 @@ class _Reader:
             return self._columns.check(column, number)
         except AutograderError as error:
             raise AutograderError(
-                f"{line.where}: for {_first(line, WHO)}, {error}"
+                f"{line.where}: for {first_filled(line, WHO)}, {error}"
             ) from error
 
 
@@ -294,7 +294,7 @@ def cells_of(book: Gradebook, student: Student) -> dict[str, str]:
     return cells
 
 
-def _first(line: Line, columns: list[str]) -> str:
+def first_filled(line: Line, columns: list[str]) -> str:
     return next(filter(None, map(line.__getitem__, columns)), "")
 
 

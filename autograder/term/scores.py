@@ -3,6 +3,7 @@
 import difflib
 from datetime import datetime
 from enum import StrEnum, auto
+from functools import cache
 
 from msgspec import Struct
 
@@ -67,7 +68,6 @@ class Score(Struct, kw_only=True):
     enrolment: Enrolment
     submission: Submission | None = None
     seen: Seen
-    last_decision: int = 0
 
     time: datetime | None = None  # It has no zone if nothing names one.
     due: datetime | None = None  # This student's own.
@@ -100,57 +100,45 @@ class Score(Struct, kw_only=True):
 
 def points_of(mark: Value, question: Question) -> tuple[float, list[str]] | None:
     """Return a mark's points and items, or None if the rubric has lost an item."""
-    if not isinstance(mark, Mark):
-        return (
-            (min(mark, question.points), []) if isinstance(mark, float | int) else None
-        )
+    if isinstance(mark, float):
+        return min(mark, question.points), []
+    assert isinstance(mark, Mark)
     # An item is still itself once its wording is corrected.
-    found = [
-        (
-            difflib.get_close_matches(x, question.items, 1, 0.8)
-            if x not in question.items
-            else [x]
-        )
-        for x in mark.items
-    ]
+    found = [_closest(words, tuple(question.items)) for words in mark.items]
     if not all(found):
         return None
-    items = list(dict.fromkeys(each[0] for each in found))
+    items = list(dict.fromkeys(found))
     points = sum(question.items[each] for each in items) + mark.adjustment
     return round(min(max(points, 0), question.points), 4), items
 
 
+@cache
+def _closest(words: str, items: tuple[str, ...]) -> str:
+    return "".join(difflib.get_close_matches(words, items, n=1, cutoff=0.8))
+
+
 def enter(score: Score, entries: dict[Column, Entry], assignment: Assignment) -> None:
     """Fill in what staff entered, and note each entry that cannot count as it is."""
+    questions = assignment.questions
     for column, entry in entries.items():
-        kind, item = column
-        if kind is Kind.COMMENT:
+        (kind, item), value = column, entry.value
+        if kind is Kind.MARK and value is not None and item in questions:
+            _enter_mark(score, value, questions[item])
+        elif kind is Kind.COMMENT:
             lines = (str(x.value) for x in entry.decisions if not entry.is_outdated)
             score.comments[item] = list(dict.fromkeys(lines))
-        elif not _is_in_use(column, assignment):
-            continue
-        elif entry.is_outdated or entry.clashes:
-            score.wait(
-                Why.OUTDATED if entry.is_outdated else Why.CLASH, column_name(column)
-            )
-        elif kind is Kind.MARK:
-            if found := points_of(entry.value, assignment.questions[item]):
-                score.marks[item] = found[0]
-                score.items |= {item: found[1]} if found[1] else {}
-            else:
-                score.wait(Why.LOST_ITEM, item)
-        elif kind is Kind.EXCUSE:
-            score.is_excused = True
-        elif isinstance(entry.value, float | int):
-            _enter_number(score, column, entry.value)
+        elif value is not None:
+            _enter_other(score, column, value)
+        elif _is_in_use(column, assignment):
+            why = Why.OUTDATED if entry.is_outdated else Why.CLASH
+            score.wait(why, column_name(column))
     work = score.submission and score.submission.work
     for name in work.blank if work else ():
-        if name in assignment.questions and (Kind.MARK, name) not in entries:
+        if name in questions and (Kind.MARK, name) not in entries:
             score.marks[name] = 0
-    is_confirmed = all(
-        x.is_confirmed for x in entries.get((Kind.OVERRIDE, ""), EMPTY).decisions
-    )
-    if score.override == 0 and any(score.marks.values()) and not is_confirmed:
+    overrides = entries.get((Kind.OVERRIDE, ""), EMPTY).decisions
+    is_unclear = score.override == 0 and not all(x.is_confirmed for x in overrides)
+    if is_unclear and any(score.marks.values()):
         score.wait(Why.ZERO_OVERRIDE, Kind.OVERRIDE)
 
 
@@ -213,26 +201,31 @@ def _say_what_is_missing(score: Score, lacks_code: bool, unmarked: list[str]) ->
         score.wait(Why.MARKS, *unmarked)
 
 
-def _enter_number(score: Score, column: Column, number: float) -> None:
-    match column:
-        case Kind.OVERRIDE, _:
+def _enter_mark(score: Score, mark: Value, question: Question) -> None:
+    if found := points_of(mark, question):
+        score.marks[question.name], items = found
+        if items:
+            score.items[question.name] = items
+    else:
+        score.wait(Why.LOST_ITEM, question.name)
+
+
+def _enter_other(score: Score, column: Column, value: Value) -> None:
+    match *column, value:
+        case Kind.OVERRIDE, _, float(number):
             score.override = number
-        case Kind.TOTAL, _:
+        case Kind.TOTAL, _, float(number):
             score.total_override = number
-        case Kind.PART, part:
+        case Kind.PART, part, float(number):
             score.part_overrides[part] = number
-        case Kind.ADJUSTMENT, reason:
+        case Kind.ADJUSTMENT, reason, float(number):
             score.adjustments[reason] = number
+        case Kind.EXCUSE, _, _:
+            score.is_excused = True
 
 
 def _is_in_use(column: Column, assignment: Assignment) -> bool:
     kind, item = column
     if kind in (Kind.MARK, Kind.PART):
         return item in (assignment.questions if kind is Kind.MARK else assignment.parts)
-    return kind in (
-        Kind.DAYS_LATE,
-        Kind.OVERRIDE,
-        Kind.TOTAL,
-        Kind.ADJUSTMENT,
-        Kind.EXCUSE,
-    )
+    return kind in (Kind.DAYS_LATE, Kind.OVERRIDE, Kind.TOTAL)

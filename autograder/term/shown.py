@@ -36,10 +36,12 @@ def numbers_of(found: Score | Total) -> Numbers:
 
 def row_of(book: Gradebook, student: Student) -> Shown:
     score = book.scores[student]
+    own = book.entries[student].items()
+    numbers = (each[-1].number for (kind, _), each in own if kind is not Kind.UPLOAD)
     row = Shown(
         assignment=book.name,
         student=student.key,
-        last_decision=score.last_decision,
+        last_decision=max(numbers, default=0),
         seen=score.seen,
         cells=cells_of(book, student),
     )

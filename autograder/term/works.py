@@ -1,5 +1,6 @@
 """Read the work that counts. The term remembers each reading, to make it only once."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 
@@ -46,9 +47,10 @@ class Works:
                 )
         return self._known[key]
 
-    def answers(self, work: Work) -> Answers:
-        stored = self._term.cell("works", "answers", work.key)
-        return self._failed.get(work.key) or msgspec.convert(stored or {}, Answers)
+    def answers(self, works: Iterable[Work]) -> dict[str, Answers]:
+        """Return them by each work's key."""
+        rows = self._term.rows("works", "key", "answers", key=[x.key for x in works])
+        return msgspec.convert(dict(rows), dict[str, Answers]) | self._failed
 
     def _read(
         self, attempts: tuple[Attempt, ...], fix: str, assignment: Assignment, key: str

@@ -111,16 +111,22 @@ def _content(files: Files) -> str:
 def _answer(name: str, prompt: str, written: WrittenWork, files: Files) -> str:
     text = written.answers.get(name, "")
     words = f"{prompt} {text}"
-    shown = [data for plot, data in written.plots.items() if plot_stem(plot) in words]
+    shown = [
+        data for plot, data in written.plots.items() if _names(words, plot_stem(plot))
+    ]
     shown += [data for file, data in files.digests.items() if _goes_on_in(file, text)]
     return digest_of([name, ascii(text.split()), sorted(shown)])[:16]
+
+
+def _names(text: str, stem: str) -> bool:
+    return bool(re.search(rf"(?<![^\W_]){re.escape(stem)}(?![^\W_])", text, re.I))
 
 
 def _goes_on_in(file: PurePosixPath, answer: str) -> bool:
     """Tell if an answer leaves its reader to look in a document."""
     return file.suffix.lower() in {NOTEBOOK, *DOCUMENTS} and (
         not answer
-        or file.stem.lower() in answer.lower()
+        or _names(answer, file.stem)
         or bool(_POINTS_TO_A_DOCUMENT.search(answer))
     )
 
