@@ -13,7 +13,10 @@ def main() -> None:
     with head_start() if grades_here else nullcontext():
         from autograder.cli import app
 
-        app(prog_name="autograder")
+        try:
+            app(prog_name="autograder")
+        finally:
+            gc.freeze()  # Python would otherwise go through them all before it exits.
 
 
 if __name__ == "__main__":

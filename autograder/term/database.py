@@ -141,15 +141,14 @@ class Term:
 
     def rows(self, name: str, *columns: str, **among: Any) -> list[Any]:
         """Return some columns of the rows whose cells are `among` the given ones."""
-        return self._select(name, [self._tables[name].c[x] for x in columns], among)
+        table = self._tables[name].c
+        query = sql.select(*(table[each] for each in columns))
+        query = query.where(*(table[k].in_(values) for k, values in among.items()))
+        return list(self._connection.execute(query.order_by(sql.text("rowid"))).all())
 
     def load(self, name: str, kind: type[Fact], **among: Any) -> list[Fact]:
-        """SQLite writes each row as JSON, which is far quicker than Python's rows."""
-        fields, columns = kind.__struct_fields__, self._tables[name].c  # type: ignore[attr-defined]
-        pairs = (each for field in fields for each in (field, _as_json(columns[field])))
-        rows = self._select(name, [sql.func.json_object(*pairs)], among)
-        text = f"[{','.join(each for (each,) in rows)}]"
-        return msgspec.json.decode(text, type=list[kind], strict=False)  # type: ignore[valid-type]
+        decode = msgspec.json.Decoder(kind).decode
+        return [decode(text) for (text,) in self.rows(name, "fact", **among)]
 
     def cell(self, name: str, column: str, key: int | str) -> Any:
         table = self._tables[name]
@@ -157,21 +156,16 @@ class Term:
         return self._connection.scalar(query)
 
     def insert(self, name: str, rows: Iterable[object]) -> None:
-        """Add rows. Only the tables that hold no facts are given a key twice."""
-        if found := msgspec.to_builtins(list(rows), builtin_types=[bytes]):
-            statement = self._tables[name].insert().prefix_with("OR REPLACE")
-            self._connection.execute(statement, found)
+        """Add facts, or rows as they are. One with a key that is there replaces it."""
+        table = self._tables[name]
+        if found := [x if isinstance(x, dict) else _row(x, table) for x in rows]:
+            self._connection.execute(table.insert().prefix_with("OR REPLACE"), found)
 
     def delete(self, name: str, column: str, values: Collection[object]) -> None:
         table = self._tables[name]
         statement = table.delete().where(table.c[column] == sql.bindparam("gone"))
         if values:
             self._connection.execute(statement, [{"gone": each} for each in values])
-
-    def _select(self, name: str, cells: list[Any], among: dict[str, Any]) -> list[Any]:
-        columns = self._tables[name].c
-        query = sql.select(*cells).where(*(columns[k].in_(v) for k, v in among.items()))
-        return list(self._connection.execute(query.order_by(sql.text("rowid"))).all())
 
     def _append(self, name: str, known: list[Any], facts: Iterable[Any]) -> list[Any]:
         """Number them, and sign those that do not come from an earlier record."""
@@ -263,8 +257,9 @@ def _remove_all_trace(database: Path) -> None:
         database.with_name(STORE).rmdir()
 
 
-def _as_json(column: sql.Column[Any]) -> Any:
-    return sql.func.json(column) if isinstance(column.type, sql.JSON) else column
+def _row(fact: Any, table: sql.Table) -> dict[str, Any]:
+    cells = {each.name: getattr(fact, each.name, None) for each in table.c}
+    return cells | {"fact": msgspec.json.encode(fact).decode()}
 
 
 def _pack(value: object) -> bytes:

@@ -1,7 +1,7 @@
 """What a term remembers. A fact is appended, and never edited.
 
-Later releases must open these. So a change to a field, here or in a value that one
-holds, needs a default or a migration.
+Later releases must open these. So a new field, here or in a value that one holds, needs
+a default, and any other change needs a migration.
 """
 
 from collections import defaultdict
@@ -25,7 +25,7 @@ class Source(StrEnum):
     SHEET = "marks"
 
 
-class Import(Struct, frozen=True, kw_only=True):
+class Import(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A file or folder that staff gave the term."""
 
     number: int = 0
@@ -53,7 +53,7 @@ class Doubt(StrEnum):
     TEAM_CHANGED = "team changed"
 
 
-class Attempt(Struct, frozen=True, kw_only=True):
+class Attempt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """These files came from these people. Importing them again changes nothing."""
 
     key: str = ""  # A digest of the rest.
@@ -148,7 +148,7 @@ class Uploaded(Struct, frozen=True, tag="uploaded"):
 Value = bool | float | str | Mark | Choice | Match | Extension | Uploaded | None
 
 
-class Decision(Struct, frozen=True, kw_only=True, gc=False):
+class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """Who on the staff decided what, and when. A value of None clears."""
 
     number: int = 0
@@ -178,7 +178,7 @@ class Seen(Struct, frozen=True, omit_defaults=True):
     answers: dict[str, str] = {}
 
 
-class Shown(Struct, frozen=True, kw_only=True):
+class Shown(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A student's row, as a finished run showed it to staff."""
 
     assignment: str  # Empty for the term's totals.

@@ -1,66 +1,45 @@
-"""Format 2: the first with a database. `facts.py` says what each column means."""
+"""Format 2: the first with a database.
 
-from typing import Any
+A `fact` column holds one of the values in `facts.py`, as JSON. The columns beside it
+repeat the fields by which it is looked up.
+"""
 
 from alembic import op
-from sqlalchemy import JSON, Boolean, Column, Integer, LargeBinary, Text
+from sqlalchemy import JSON, Column, Integer, LargeBinary, Text
 
 revision = "2"
 down_revision = None
 
-_TYPES: dict[str, Any] = {"text": Text, "integer": Integer, "boolean": Boolean}
-_TYPES |= {"binary": LargeBinary, "json": JSON}
-
 
 def upgrade() -> None:
-    _table(
-        "imports",
-        "number",
-        text="source assignment path digest author time",
-        integer="roster",
-        json="attempts strays rows columns",
-    )
-    _table(
-        "attempts",
-        "key",
-        text="assignment platform account name time return_as file zip_name content "
-        "problem roster_time doubt",
-        integer="sequence",
-        boolean="marked_late is_unread is_partial",
-        json="people",
-    )
-    _table(
-        "results",
-        "number",
-        text="assignment file code grader time not_graded",
-        binary="tests credit grade",
-    )
-    _table(
-        "decisions",
-        "number",
-        text="assignment student kind item author time reason issued",
-        integer="imported",
-        boolean="is_confirmed is_personal",
-        json="value about unseen",
-    )
-    _table(
-        "shown",
-        "number",
-        text="assignment student stamp",
-        integer="last_decision",
-        json="seen cells scores earlier",
-    )
+    for name, columns in {
+        "imports": "assignment source fact",
+        "decisions": "assignment student kind fact",
+        "shown": "assignment student stamp fact",
+    }.items():
+        op.create_table(name, _number(), *_texts(columns))
     op.create_index("shown_by_stamp", "shown", ["stamp"])
+    op.create_table("attempts", _key(), *_texts("assignment fact"))
+    op.create_table(
+        "results",
+        _number(),
+        *_texts("assignment file code grader time not_graded"),
+        *(Column(name, LargeBinary) for name in ("tests", "credit", "grade")),
+    )
 
     # These hold no facts: what was read from the attempts, and what was written out.
-    _table("works", "key", json="work answers")
-    _table("files", "key", text="assignment version")
-    _table("notes", "key", json="value")
+    op.create_table("works", _key(), Column("work", JSON), Column("answers", JSON))
+    op.create_table("files", _key(), *_texts("assignment version"))
+    op.create_table("notes", _key(), Column("value", JSON))
 
 
-def _table(name: str, key: str, **columns: str) -> None:
-    op.create_table(
-        name,
-        Column(key, _TYPES["integer" if key == "number" else "text"], primary_key=True),
-        *(Column(n, _TYPES[kind]) for kind in columns for n in columns[kind].split()),
-    )
+def _number() -> Column[int]:
+    return Column("number", Integer, primary_key=True)
+
+
+def _key() -> Column[str]:
+    return Column("key", Text, primary_key=True)
+
+
+def _texts(names: str) -> list[Column[str]]:
+    return [Column(name, Text) for name in names.split()]
