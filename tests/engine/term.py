@@ -40,6 +40,17 @@ def grade_failing(failed):
     return Grade(tuple(part(*each) for each in POINTS.items()))
 
 
+def needing_python(judge):
+    """Refuse a hand-in with no Python file, as the real grader does."""
+
+    def strict(path):
+        if not read_files(path).python:
+            return Grade(not_graded="It holds no Python file.")
+        return judge(path)
+
+    return strict
+
+
 class Term:
     def __init__(self, folder, monkeypatch):
         self.folder, self.out, self.export = folder, folder / "out", folder / "export"

@@ -1,7 +1,6 @@
 """Downloads and rosters that disagree on which is newer, and groups that change."""
 
 import os
-import shutil
 from datetime import UTC, datetime
 from itertools import count
 
@@ -11,6 +10,7 @@ from tests.engine.downloads import metadata, save
 from tests.engine.test_later_work import (
     CANVAS,
     DUE,
+    IN_DOUBT,
     LATE,
     OUTDATED,
     ROSTER,
@@ -68,7 +68,8 @@ def test_an_unseen_older_download_with_no_times_replaces_nothing(term, name, as_
     give(term, newer)
     for _ in range(2):
         give(term, older, status=1)
-        assert "unclear whether this work counts" in first(term, "not_graded")
+        assert first(term, "score", "waits_for") == ("", IN_DOUBT)
+    term.decide("choose", "001", 1)
     for export in (newer, older):
         give(term, export)
         assert first(term, "score") == "100"
@@ -87,23 +88,28 @@ def test_a_worksheet_of_another_day_does_not_retime_the_same_files(term, day):
 def test_the_same_files_may_be_handed_in_again_on_moodle(term):
     run(term, *moodle("", day=5))
     run(term, *moodle("", day=6), status=1)
-    shutil.rmtree(term.out / first(term, "submission"))
+    term.decide("choose", "001", 1)
     run(term, *moodle("", day=6))
     assert first(term, "code") == "90"
 
 
-def test_a_zip_cannot_hold_work_from_after_it_was_saved(term):
+@pytest.mark.parametrize("days", [(5, 6), (6, 5)])
+def test_the_day_on_which_a_zip_was_saved_decides_nothing(term, days):
     (old, worksheet), (new, _) = moodle(DOT, day=5), moodle("", day=5)
     worksheet = worksheet.replace("2027-02", "2021-03")
-    give(term, saved(term, old, day=5), worksheet, status=1)
-    assert "after this download was saved" in first(term, "not_graded")
-    give(term, saved(term, new, day=6), worksheet)
+    give(term, saved(term, old, days[0]), worksheet)
+    give(term, saved(term, new, days[1]), worksheet, status=1)
+    assert first(term, "score", "waits_for") == ("", IN_DOUBT)
+    term.decide("choose", "001", 2)
+    term.decide("set", "001", "days_late", 0)
     assert first(term, "code") == "100"
 
 
 def test_an_email_never_gets_the_time_of_the_work_that_it_replaces(term):
     roster = TIMES.format("2027-02-05 12:00")
     run(term, attachment(1, {"vectors.py": DOT}), roster)
+    run(term, {"001/vectors.py": ""}, roster, as_zip=False, status=1)
+    term.decide("choose", "001", 2)
     for _ in range(2):
         run(term, {"001/vectors.py": ""}, roster, as_zip=False)
         assert first(term, "score", "code") == ("100", "")
@@ -154,12 +160,18 @@ def test_a_student_who_is_taken_out_of_a_group_loses_its_grade(term):
     roster = "Name,SID\nStudent One,001\nStudent Twin,002"
     before, after = gradescope((4, "", 1, 2)), gradescope((4, "", 1), (3, DOT, 2))
     run(term, before, roster)
+    run(term, after, roster, status=1)
+    assert term.column("score") == ["100", ""]
+    term.decide("choose", "002", 2)
     for files in (after, before):
         run(term, files, roster)
         assert term.column("score") == ["100", "80"]
     term.out = term.folder / "with no work of their own"
     run(term, before, roster)
+    run(term, gradescope((4, "", 1)), roster, status=1)
+    term.decide("choose", "002", "--without", 1)
     assert "Handed in nothing: 1" in run(term, gradescope((4, "", 1)), roster)
+    assert term.column("score") == ["100", ""]
 
 
 @pytest.mark.parametrize(("days", "codes"), [(2, ["80", ""]), (0, ["100", "100"])])

@@ -318,7 +318,7 @@ def test_each_user_has_their_own_due_date(tmp_path, settings, users, days):
 
 def test_an_extension_that_gradescope_cannot_match_is_refused(tmp_path):
     homework = course(tmp_path, homework=OWN_DUE + "extensions = {s1234 = 3}")
-    with pytest.raises(AutograderError, match="Give their email"):
+    with pytest.raises(AutograderError, match="Name them by their email"):
         write_bundle(homework, tmp_path / "a.zip")
 
 

@@ -4,7 +4,7 @@ import contextlib
 import io
 import stat
 import zipfile
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import pytest
 from hypothesis import given
@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from autograder.course.homework import load_homework
 from autograder.errors import NotGraded
 from autograder.work.files import Files
-from autograder.work.names import name_submissions
+from autograder.work.names import unique_names
 from autograder.work.submission import read_submission, submission_in
 from autograder.work.text import as_source, as_text
+from tests.engine.term import Term, grade_failing
 from tests.engine.toy_course import LAYERS, NORM, TOY, VECTORS
 from tests.support import notebook, tarball, write_files
 
@@ -35,8 +36,19 @@ def zipped(files, links=None):
     return stream.getvalue()
 
 
-@pytest.fixture(params=["folder", "zip"])
-def read(request, tmp_path):
+def as_the_term_keeps_it(path, monkeypatch):
+    """Return the copy of a submission that `grade` hands to the grader."""
+    term = Term(path.parent, monkeypatch)
+    term.judge = lambda path: grade_failing([])
+    term.run(path, status=None)
+    [(copy, problem)] = term.column("path", "not_graded")
+    if problem:
+        raise NotGraded(problem)
+    return term.out / copy
+
+
+@pytest.fixture(params=["folder", "zip", "folder in a term"])
+def read(request, tmp_path, monkeypatch):
     def read(files, links=None):
         path = tmp_path / "student"
         if request.param == "zip":
@@ -46,6 +58,8 @@ def read(request, tmp_path):
             for name, target in (links or {}).items():
                 (path / name).parent.mkdir(parents=True, exist_ok=True)
                 (path / name).symlink_to(target)
+        if request.param == "folder in a term":
+            path = as_the_term_keeps_it(path, monkeypatch)
         return read_submission(path, TOY)
 
     return read
@@ -173,7 +187,7 @@ def test_of_two_candidates_neither_is_preferred(read, names):
 )
 def test_work_in_another_form_is_not_a_zero(read, name):
     with pytest.raises(NotGraded, match=name):
-        read({name: "something"})
+        read({name: "something", "README.md": ""})
 
 
 @pytest.mark.parametrize("target", ["/etc/passwd", "../../solutions/vectors.py"])
@@ -189,6 +203,56 @@ def test_links_inside_and_in_a_virtualenv_are_fine(read):
         "loop": ".",
     }
     assert read({"work.txt": VECTORS}, links).modules["vectors"] == VECTORS
+
+
+def test_a_damaged_zip_that_is_all_of_the_work_is_not_a_zero(read):
+    with pytest.raises(NotGraded, match="zip"):
+        read({"work.zip": "something"})
+
+
+WORK = {"hw/vectors.py": VECTORS}
+# Each has files, and links. In a link's target, {} stands for the folder itself.
+ODD_FOLDERS = {
+    "link to a folder": (WORK, {"latest": "hw"}),
+    "absolute link to a folder": (WORK, {"latest": "{}/hw"}),
+    "absolute link to a file": ({"a.txt": VECTORS}, {"vectors.py": "{}/a.txt"}),
+    "broken link": (WORK, {"data": "gone"}),
+    "absolute broken link": (WORK, {"data": "{}/gone"}),
+    "link into clutter": ({".a/b.txt": VECTORS}, {"vectors.py": ".a/b.txt"}),
+    "linked virtualenv": (WORK, {".venv": "/usr", "venv": "/usr"}),
+    "zips three deep": (
+        {"a.txt": "", "a.zip": zipped({"b.zip": zipped({"c.zip": zipped(WORK)})})},
+        {},
+    ),
+    "backslash": ({**WORK, "old\\notes.txt": ""}, {}),
+    "name that is not UTF-8": ({"caf\udce9/vectors.py": VECTORS}, {}),
+}
+
+
+@pytest.mark.parametrize("name", ODD_FOLDERS)
+def test_a_folder_and_the_terms_copy_read_the_same(tmp_path, monkeypatch, name):
+    files, links = ODD_FOLDERS[name]
+    folder = write_files(tmp_path / "student", files)
+    for link, target in links.items():
+        (folder / link).symlink_to(target.format(folder))
+    for path in (folder, as_the_term_keeps_it(folder, monkeypatch)):
+        assert read_submission(path, TOY).modules["vectors"] == VECTORS
+
+
+def test_a_large_zip_in_a_folder_is_read_in_the_terms_copy(tmp_path, monkeypatch):
+    folder = write_files(tmp_path / "student", {"answers.md": ""})
+    with zipfile.ZipFile(folder / "work.zip", "w") as archive:
+        archive.writestr("vectors.py", VECTORS)
+        archive.writestr("model.pt", bytes(101 * 2**20))
+    for path in (folder, as_the_term_keeps_it(folder, monkeypatch)):
+        assert read_submission(path, TOY).modules["vectors"] == VECTORS
+
+
+def test_a_virtualenv_counts_towards_no_limit(read):
+    files = {f"env/lib/{number}.py": "" for number in range(10_001)}
+    files |= {"env/pyvenv.cfg": "", "vectors.py": VECTORS}
+    links = {"env/bin/python": "/usr/bin/python3"}
+    assert read(files, links).modules == {"vectors": VECTORS}
 
 
 @pytest.mark.parametrize(
@@ -279,9 +343,16 @@ def test_a_damaged_zip_is_refused_or_gives_no_wrong_text(
         assert read_submission(path, TOY).modules in ({}, {"vectors": VECTORS})
 
 
-@given(st.lists(st.sampled_from(["a", "A", "a.zip", "a-2", "..zip", "grades.csv"])))
+@given(st.lists(st.sampled_from(["a", "A", "a-2", "A-2", "grades.csv"])))
 def test_two_submissions_never_share_a_folder(names):
-    paths = [Path(f"/class/{index}/{name}") for index, name in enumerate(names)]
-    named = name_submissions(dict.fromkeys(paths), taken=["grades.csv"])
-    assert list(named.values()) == paths
-    assert len({name.casefold() for name in named} - {"grades.csv", "."}) == len(paths)
+    named = unique_names(names, ["grades.csv"])
+    assert len({name.casefold() for name in named} - {"grades.csv"}) == len(names)
+
+
+def test_a_submissions_folder_is_none_of_the_terms_own(tmp_path, monkeypatch):
+    names = ["a.zip", "A.ZIP", "..zip", "...zip", "grades.csv.zip", "term-files.zip"]
+    write_files(tmp_path / "in", dict.fromkeys(names, zipped({"a.py": ""})))
+    term = Term(tmp_path, monkeypatch)
+    term.run(*(f"in/{name}" for name in names))
+    assert len(list(term.out.glob("*/results.json"))) == len(names)
+    assert not (term.out / "term-files/results.json").exists()

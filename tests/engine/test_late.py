@@ -4,15 +4,13 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from autograder.exports.lateness import certain_penalty
-from autograder.exports.stored import Listing
-from autograder.work.classes import Platform
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.course.late import days_after, penalty
+from autograder.course.late import days_after, days_late, penalty
 from autograder.course.settings import Late, Settings
 from autograder.errors import CourseError
+from tests.engine.downloads import save
 from tests.engine.term import Term
 from tests.engine.toy_course import NORM
 
@@ -56,9 +54,9 @@ def local(text):
     ],
 )
 def test_days_late(due, handed_in, grace, days):
-    found = penalty(
-        datetime.fromisoformat(handed_in), local(due), policy(grace_minutes=grace)
-    )
+    settings = policy(grace_minutes=grace)
+    late = days_late(datetime.fromisoformat(handed_in), local(due), settings)
+    found = penalty(late, settings.late.percent_per_day)
     assert (found.days, found.percent) == (days, 10 * days)
 
 
@@ -66,30 +64,31 @@ def test_days_late(due, handed_in, grace, days):
 def test_a_hand_in_falls_within_the_day_that_it_is_charged_for(hours, minutes, zone):
     start = datetime(2027, 1, 1, tzinfo=UTC) + timedelta(hours=hours)
     due, handed_in = start.astimezone(NEW_YORK), start + timedelta(minutes=minutes)
-    found = penalty(handed_in.astimezone(zone), due, policy())
+    found = penalty(days_late(handed_in.astimezone(zone), due, policy()), 10)
     assert handed_in <= days_after(due, found.days, policy())
     assert not found.days or handed_in > days_after(due, found.days - 1, policy())
     assert 0 <= found.applied_to(80) <= 80
 
 
 @pytest.mark.parametrize(
-    ("facts", "zone", "days"),
+    ("file", "zone", "days"),
     [
-        ({"time": datetime(2027, 2, 4, 12)}, None, 0),
-        ({"time": datetime(2027, 2, 6, 3)}, None, None),
-        ({"time": datetime(2027, 2, 6, 3)}, "UTC", 0),
-        ({"time": datetime(2027, 2, 6, 3)}, "America/New_York", 1),
-        ({"platform": Platform.CANVAS}, None, 0),
-        ({"platform": Platform.CANVAS, "marked_late": True}, "UTC", None),
-        ({"platform": Platform.MOODLE}, "UTC", None),
-        ({}, None, None),
+        ("7-1 - A - Feb 4, 2027 1200 PM/a.py", None, "0"),
+        ("7-1 - A - Feb 6, 2027 300 AM/a.py", None, ""),
+        ("7-1 - A - Feb 6, 2027 300 AM/a.py", "UTC", "0"),
+        ("7-1 - A - Feb 6, 2027 300 AM/a.py", "America/New_York", "1"),
+        ("a_7_1_a.py", None, "0"),
+        ("a_LATE_7_1_a.py", "UTC", ""),
+        ("A_7_assignsubmission_file/a.py", "UTC", ""),
+        ("a/a.py", None, ""),
     ],
 )
-def test_a_penalty_is_never_guessed(facts, zone, days):
-    listing = Listing(name="a", source="a", path="a", students=(), **facts)
-    settings = policy(export_time_zone=zone)
-    found = certain_penalty(listing, local("2027-02-05 23:59"), settings)
-    assert (found and found.days) == days
+def test_a_penalty_is_never_guessed(term, file, zone, days):
+    export_zone = f'late.export_time_zone = "{zone}"' if zone else ""
+    term.settings(f"{ZONE}\nlate.percent_per_day = 10\n{export_zone}", DUE)
+    term.run("--class", save(term.folder, {file: ""}, as_zip=True))
+    code = {"0": "100", "1": "90", "": ""}[days]
+    assert term.column("score", "days_late", "code") == [("100", days, code)]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +150,7 @@ def test_work_with_no_time_waits_until_staff_say_how_late_it_was(term):
     term.marks("student,days_late", f"{work.name},3")
     term.run(work)
     assert term.column("score", "days_late", "code") == [("100", "3", "70")]
-    term.marks("student")
+    term.decide("set", work.name, "days_late", "")
     term.settings(ZONE, DUE)
     term.run(work)
     assert term.column("days_late", "code") == [("", "100")]

@@ -26,6 +26,7 @@ DUE = "due = 2027-02-05 23:59:00"
 ROSTER = "Name,SID,Email\nStudent A,001,a@example.edu\nStudent B,002,b@example.edu"
 CANVAS = "Student,ID,SIS User ID\nStudent A,7,001\nStudent B,8,002"
 OUTDATED = "Entered for earlier work: 1\n  Student "
+IN_DOUBT = "a choice of attempt"
 _numbers = count()
 
 
@@ -51,6 +52,14 @@ def run(term, files, roster=ROSTER, as_zip=True, status=0):
     export = save(term.folder / f"download {next(_numbers)}", files, as_zip)
     write_files(term.folder, {"roster.csv": roster})
     return term.run("--class", export, "--roster", "roster.csv", status=status)
+
+
+def edit_in_place(term, files):
+    """Change the files of one unzipped folder, as staff do, and grade it."""
+    write_files(term.folder, {"roster.csv": ROSTER})
+    return term.run(
+        "--class", write_files(term.export, files), "--roster", "roster.csv"
+    )
 
 
 def answers(first, second="No."):
@@ -82,7 +91,10 @@ def test_an_override_for_no_work_does_not_zero_work_that_comes(term):
     term.marks("student,override", "001,0")  # No run sees it before the work comes.
     for _ in range(2):
         printed = run(term, attempt(5, {"vectors.py": ""}))
-        assert f"{OUTDATED}A (001): override" in printed and '"confirm"' in printed
+        assert (
+            f"{OUTDATED}A (001): override" in printed
+            and "confirm hw0_toy 001" in printed
+        )
         assert first(term, "score", "code", "final") == ("100", "", "")
     assert "001,,\n" in (term.out / "upload/brightspace.csv").read_text().replace(
         ",#", ""
@@ -109,7 +121,8 @@ def test_only_the_entries_whose_work_changed_are_held(
     term.marks(f"student,why-1,why-2,days_late,{NORM}", "001,3,2,0,10")
     run(term, attempt(5, work))
     assert first(term, "final") == "95"
-    assert f"{OUTDATED}A (001): {columns}\n" in run(term, attempt(day, work | files))
+    printed = run(term, attempt(day, work | files), as_zip=False)
+    assert f"{OUTDATED}A (001): {columns}\n" in printed
     assert first(term, "code", "written", "final") == (*scores, "")
 
 
@@ -157,8 +170,17 @@ def test_work_that_matches_nobody_outlasts_a_later_download(term):
 
 
 def test_a_renamed_folder_is_not_listed_twice(term):
+    edit_in_place(term, {"who/vectors.py": DOT, "002/vectors.py": ""})
+    (term.export / "who").rename(term.export / "001")
+    edit_in_place(term, {})
+    assert term.column("score") == ["80", "100"]
+
+
+def test_a_folder_that_another_zip_has_renamed_is_listed_until_it_is_matched(term):
     run(term, {"who/vectors.py": DOT, "002/vectors.py": ""})
-    run(term, {"001/vectors.py": DOT, "002/vectors.py": ""})
+    printed = run(term, {"001/vectors.py": DOT, "002/vectors.py": ""})
+    assert "Matches nobody: 1\n  who" in printed
+    term.decide("match", "who", "001")
     assert term.column("score") == ["80", "100"]
 
 
@@ -196,11 +218,14 @@ def test_a_download_of_one_new_file_keeps_the_earlier_ones(term, lay_out):
     run(term, lay_out(4, {"vectors.py": DOT}), CANVAS, as_zip=False)
     shutil.rmtree(next(term.folder.glob("download *")))
     late = lay_out(5, {"layers.py": NORM})
-    assert "from an earlier download" in run(term, late, CANVAS)
+    run(term, late, CANVAS)
     before = contents(term.out)
     run(term, late, CANVAS)
     assert first(term, "score") == "60" and contents(term.out) == before
     shutil.rmtree(term.out / first(term, "submission"))
+    run(term, late, CANVAS)
+    assert contents(term.out) == before
+    term.decide("choose", "001", "--without", 1)
     run(term, late, CANVAS)
     assert first(term, "score") == "80"
 
@@ -225,7 +250,7 @@ def test_an_older_download_replaces_nothing(term, newer):
     run(term, export(5, "", newer), roster)
     term.edit(GRADER)
     printed = run(term, export(4, DOT, (1,)), roster)
-    assert "The download's work is older" in printed and "earlier grader" not in printed
+    assert "Unchanged, so reused: 0." in printed and "earlier grader" not in printed
     assert term.column("score") == ["100", "100" if 2 in newer else ""]
 
 
@@ -238,19 +263,24 @@ def test_an_older_download_replaces_nothing(term, newer):
         "001/vectors.py",
     ],
 )
-@pytest.mark.parametrize("by_email", [False, True])
-def test_the_same_download_does_not_undo_a_mend(term, name, by_email):
+@pytest.mark.parametrize("how", ["with the command", "in a copy", "by email"])
+def test_the_same_download_does_not_undo_a_fix(term, name, how):
     run(term, {name: "broken"}, CANVAS, status=1)
-    mended = {"001/vectors.py" if by_email else name: DOT}
-    run(term, mended, CANVAS, as_zip=False)
+    if how == "with the command":
+        term.decide("fix", "001", write_files(term.folder / "x", {"vectors.py": DOT}))
+    elif how == "in a copy" or name.startswith("001"):
+        run(term, {name: DOT}, CANVAS, as_zip=False)
+    else:
+        run(term, {"001/vectors.py": DOT}, CANVAS, as_zip=False, status=1)
+        assert first(term, "score", "waits_for") == ("", IN_DOUBT)
+        term.decide("choose", "001", 2)
     for as_zip in (True, False):
-        printed = run(term, {name: "broken"}, CANVAS, as_zip)
-        assert "To grade only what this download has" in printed
+        run(term, {name: "broken"}, CANVAS, as_zip)
         assert term.column("score") == ["80", ""]
 
 
 @pytest.mark.parametrize("lay_out", [attempt, attachment])
-def test_a_mend_outlasts_a_download_with_a_further_attempt(term, lay_out):
+def test_a_fix_outlasts_a_download_with_a_further_attempt(term, lay_out):
     broken = lay_out(4, {"vectors.py": "broken"})
     run(term, broken, CANVAS, status=1)
     run(term, lay_out(4, {"vectors.py": DOT}), CANVAS, as_zip=False)
@@ -264,13 +294,13 @@ def test_an_attempt_before_a_mere_note_is_not_taken_for_older_work(term):
     assert first(term, "code") == "80"
 
 
-def test_an_attempt_after_work_that_came_by_email_is_held(term):
+def test_an_attempt_after_work_that_came_by_email_waits_for_a_choice(term):
     email, later = {"001/vectors.py": DOT}, attachment(2, {"layers.py": ""})
     run(term, email, CANVAS)
-    for _ in range(2):
-        run(term, later, CANVAS, status=1)
-        assert "unclear whether this work counts" in first(term, "not_graded")
-    run(term, email, CANVAS)
+    for files in (later, later, email):
+        assert "autograder choose hw0_toy 001 N" in run(term, files, CANVAS, status=1)
+        assert first(term, "score", "waits_for") == ("", IN_DOUBT)
+    term.decide("choose", "001", 1)
     run(term, later, CANVAS)
     assert term.column("score") == ["80", ""]
 
@@ -295,13 +325,22 @@ def test_a_later_attempt_with_no_code(term, file, scores, words):
 def test_new_work_does_not_get_an_old_worksheets_time(term):
     run(term, *moodle(DOT, day=5))
     for as_zip in (True, False):
-        assert "files changed, but not the time" in run(term, *moodle("", 5), as_zip)
-        assert first(term, "score", "code") == ("100", "")
+        run(term, *moodle("", 5), as_zip, status=1)
+        assert first(term, "code", "waits_for") == ("", IN_DOUBT)
     run(term, *moodle("", day=6))
     assert first(term, "code") == "90"
     run(term, *moodle(DOT, day=6))
     assert first(term, "code") == "90"
     run(term, *moodle(DOT, day=7), status=1)
+
+
+def test_new_work_that_staff_choose_does_not_get_an_old_worksheets_time(term):
+    run(term, *moodle(DOT, day=5))
+    run(term, *moodle("", day=5), status=1)
+    term.decide("choose", "001", 2)
+    assert first(term, "score", "code") == ("100", "")
+    run(term, *moodle("", day=6))
+    assert first(term, "code") == "90"
 
 
 @pytest.mark.parametrize("files", [{"answers.md": answers("Yes.")}, {"a.txt": ""}])
@@ -345,34 +384,43 @@ def test_an_extension_for_a_shared_name_names_both(term):
 
 
 @pytest.mark.parametrize(
-    ("roster", "warns"),
-    [(CANVAS.replace(",00", ","), False), ("Student,ID,SIS User ID\nC,9,003", True)],
+    ("roster", "others"),
+    [
+        (CANVAS.replace(",00", ","), [("002", "0")]),
+        ("Student,ID,SIS User ID\nC,9,003", [("002", "0"), ("003", "")]),
+        ("Student,ID,SIS User ID\nStudent B,8,002", [("002", "0")]),
+        ("Student,ID,SIS User ID\nStudent A,7,001", []),
+    ],
 )
-def test_marks_outlast_a_change_of_roster(term, roster, warns):
+def test_marks_outlast_a_change_of_roster(term, roster, others):
     work = attachment(1, {"vectors.py": ""})
     run(term, work, CANVAS)
     term.marks("student,why-1,why-2,override", "Student A (001),3,2,", "002,,,0")
     for _ in range(2):
-        assert ('"002" has left the class' in run(term, work, roster)) == warns
-        assert ("100", "105") in term.column("score", "final")
+        run(term, work, roster)
+        assert sorted(term.column("id", "final")) == [("001", "105"), *others]
+    run(term, work, CANVAS)
+    assert {("001", "105"), ("002", "0")} <= set(term.column("id", "final"))
 
 
 def test_every_time_that_cannot_be_read_is_named(tmp_path):
     times = ["2/13/27 1:00 PM", "13/02/2027 13:00:00", "2/5/27 1:00 PM", "soon"]
     lines = ["SID,Submitted", *(f"{n},{time}" for n, time in enumerate(times))]
     write_files(tmp_path, {"a.csv": "\n".join(lines[:3]), "b.csv": "\n".join(lines)})
-    found = {str(each.time) for each in read_roster(tmp_path / "a.csv").enrolled}
-    assert found == {"2027-02-13 13:00:00"}
+    rows, _ = read_roster(tmp_path / "a.csv")
+    assert {str(row.time) for row in rows} == {"2027-02-13 13:00:00"}
     with pytest.raises(SheetError, match=r"line 4: .*\n.*line 5: "):
         read_roster(tmp_path / "b.csv")
 
 
-def test_a_single_submission_is_not_added_to_a_class(term):
-    work = term.hand_in("a")
-    term.run()
-    before = contents(term.out)
-    assert "give that folder to --class" in term.run(work, status=2)
-    assert contents(term.out) == before
+def test_a_single_submission_joins_a_class(term):
+    run(term, attempt(5, {"vectors.py": ""}))
+    term.run(write_files(term.folder / "emails/002", {"vectors.py": DOT}))
+    assert term.column("id", "score") == [("001", "100"), ("002", "80")]
+    term.run(write_files(term.folder / "emails/001", {"vectors.py": DOT}), status=1)
+    assert term.column("score") == ["", "80"]
+    term.decide("choose", "001", 2)
+    assert term.column("score") == ["80", "80"]
 
 
 @pytest.mark.parametrize("file", ["report.pdf", "report.docx", "mine.ipynb"])
@@ -380,22 +428,24 @@ def test_a_changed_document_is_changed_work(term, file):
     def hand_in(text):
         files = {
             "vectors.py": "x",
-            "answers.md": answers("See there."),
+            "answers.md": answers(f"See {file}."),
             file: notebook(text),
         }
-        return run(term, {f"001/{name}": each for name, each in files.items()})
+        return edit_in_place(
+            term, {f"001/{name}": each for name, each in files.items()}
+        )
 
     hand_in("first")
-    term.marks("student,why-1,override", "001,3,50")
+    term.marks("student,why-1,why-2,override", "001,3,2,50")
     assert f"{OUTDATED}A (001): why-1\n" in hand_in("second")
     with zipfile.ZipFile(term.out / first(term, "path")) as kept:
         assert kept.read(file) == notebook("second").encode()
 
 
 def test_an_override_for_code_in_a_notebook_is_held_when_that_changes(term):
-    run(term, {"001/vectors.py": "", "001/mine.ipynb": "first"})
+    edit_in_place(term, {"001/vectors.py": "", "001/mine.ipynb": "first"})
     term.marks("student,override", "001,50")
-    printed = run(term, {"001/vectors.py": "", "001/mine.ipynb": "second"})
+    printed = edit_in_place(term, {"001/vectors.py": "", "001/mine.ipynb": "second"})
     assert f"{OUTDATED}A (001): override" in printed
 
 
@@ -418,14 +468,12 @@ def test_staff_choose_between_an_email_and_an_unseen_version(term, lay_out):
     email, (files, roster) = {"001/vectors.py": DOT}, lay_out("", 4)
     run(term, email, roster)
     run(term, files, roster, status=1)
-    assert "unclear whether this work counts" in first(term, "not_graded")
-    for _ in range(2):
-        run(term, email, roster)
-        run(term, files, roster)
-        assert first(term, "score") == "80"
-        shutil.rmtree(term.out / first(term, "submission"))
-        run(term, files, roster)
-        assert first(term, "score") == "100"
+    assert first(term, "score", "waits_for") == ("", IN_DOUBT)
+    for number, score in [(1, "80"), (2, "100")] * 2:
+        term.decide("choose", "001", number)
+        for again in (email, files):
+            run(term, again, roster)
+            assert first(term, "score") == score
 
 
 def test_a_corrupt_upload_is_the_same_work_zipped_or_not(term):
@@ -446,14 +494,14 @@ def test_a_name_that_does_not_print_keeps_its_path(term, gap):
         assert archive.namelist() == [f"{folder}_feedback.txt"]
 
 
-def test_a_canvas_zip_that_is_mended_in_place_gives_way(term):
+def test_a_canvas_zip_that_is_fixed_in_place_gives_way(term):
     files = {"h.zip": zipped({"vectors.py": "broken"}), "h/vectors.py": DOT}
     run(term, attachment(2, files), CANVAS, as_zip=False)
     assert first(term, "score") == "80"
 
 
 @pytest.mark.parametrize("as_zip", [True, False])
-def test_a_mended_grader_regrades_work_that_came_by_email(term, as_zip):
+def test_a_fixed_grader_regrades_work_that_came_by_email(term, as_zip):
     download = attachment(1, {"vectors.py": ""})
     run(term, download, CANVAS)
     run(term, {"002/vectors.py": DOT}, CANVAS, as_zip)
@@ -463,11 +511,12 @@ def test_a_mended_grader_regrades_work_that_came_by_email(term, as_zip):
     assert term.column("score") == ["100", "100"]
 
 
-def test_old_code_is_not_scored_beside_a_renamed_mend(term):
+def test_old_code_is_not_scored_beside_a_renamed_fix(term):
     run(term, attachment(1, {"vectors.py": DOT}), CANVAS)
     later = {"studenta_LATE_7_2_vectors_fixed.py": ""}
     assert "whether vectors_fixed.py replaces" in run(term, later, CANVAS, status=1)
-    shutil.rmtree(term.out / first(term, "submission"))
+    assert first(term, "score", "code") == ("", "")
+    term.decide("choose", "001", "--without", 1)
     run(term, later, CANVAS)
     assert first(term, "score") == "100"
 
@@ -485,9 +534,12 @@ def test_one_members_email_does_not_hold_up_the_group(term, platform):
 
     email = {"001/vectors.py": DOT}
     download(f"{DOT} {NORM}", 1)
-    run(term, email, roster)
+    run(term, email, roster, status=1)
+    assert term.column("score") == ["", "60"]
+    term.decide("choose", "001", 2)
+    assert term.column("score") == ["80", "60"]
     assert [download("", 2, status=1) for _ in range(2)] == [["", "100"]] * 2
-    run(term, email, roster)
+    term.decide("choose", "001", 2)
     assert term.column("score") == download("", 2) == ["80", "100"]
 
 
@@ -508,4 +560,4 @@ def test_a_mark_that_is_changed_to_a_groupmates_old_one_counts(term):
     term.run()
     term.marks("student,why-1", "00a,2", "00b,2")
     term.run()
-    assert term.column("why-1") == ["2", ""]
+    assert term.column("why-1") == ["2", "2"]

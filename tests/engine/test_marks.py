@@ -11,7 +11,7 @@ from msgspec import structs
 from autograder.course.points import counted_points
 from autograder.course.questions import load_questions
 from autograder.exports.results import by_part, make_results
-from tests.engine.term import GRADER, Term, contents, grade_failing
+from tests.engine.term import GRADER, Term, contents, fill_in, grade_failing, read_csv
 from tests.engine.toy_course import DOT, FORWARD, NORM, TOY, bodies, changed_course
 from tests.support import grade, write_files
 
@@ -34,17 +34,23 @@ def roster(term, students):
 def test_the_sheet_that_grade_writes_takes_marks_and_unmarked_is_not_zero(term):
     term.run()
     file = term.out / "marks.csv"
-    assert file.read_text("utf-8-sig").splitlines() == [
-        "student,why-1,why-2,days_late,override,confirm,comment",
-        "Student a (00a),,,,,,",
-        "Student b (00b),,,,,,",
+    header, *lines = file.read_text("utf-8-sig").splitlines()
+    assert header == (
+        "student,why-1,why-2,days_late,override,confirm,comment,total_override,issued"
+    )
+    assert [line.rpartition(",")[0] for line in lines] == [
+        "Student a (00a),,,,,,,",
+        "Student b (00b),,,,,,,",
     ]
-    text = file.read_text().replace("a),,", "a),0,1.5").replace("b),,", "b),3,")
-    file.write_text(text)
+    fill_in(file, {"00a": {"why-1": 0, "why-2": 1.5}, "00b": {"why-1": 3}})
     term.hand_in("c")
     term.edit(GRADER)
-    assert "add rows for them to marks.csv: Student c (00c)" in term.run()
-    assert file.read_text() == text
+    term.run()
+    assert [(row["student"], row["why-1"], row["why-2"]) for row in read_csv(file)] == [
+        ("Student a (00a)", "0", "1.5"),
+        ("Student b (00b)", "3", ""),
+        ("Student c (00c)", "", ""),
+    ]
     assert term.column("code", "why-1", "written", "final", "waits_for") == [
         ("100", "0", "1.5", "101.5", ""),
         ("80", "3", "", "", "marks for why-2"),
@@ -59,10 +65,13 @@ def test_a_sheet_that_nobody_has_saved_gains_the_late_students(term):
     assert "Student c (00c)" in (term.out / "marks.csv").read_text()
 
 
-def test_a_new_groups_members_are_listed_as_needing_rows(term):
-    term.marks("student,why-1", "00a,1", "00b,1")
+def test_staffs_own_sheet_is_not_rewritten_for_a_new_group(term):
+    term.marks("student,why-1,why-2", "00a,1,1", "00b,1,1")
+    before = (term.out / "marks.csv").read_bytes()
     term.hand_in("c", "d")
-    assert "marks.csv: Student c (00c), Student d (00d)" in term.run()
+    assert "2 waiting for written marks" in term.run()
+    assert term.column("waits_for") == ["", "", "written marks", "written marks"]
+    assert (term.out / "marks.csv").read_bytes() == before
 
 
 def test_marks_as_a_spreadsheet_saves_them(term):
@@ -80,8 +89,6 @@ def test_every_wrong_mark_is_named_and_nothing_changes(term):
         "00z,1",
         "00b,two",
         "00b,-1",
-        "00b,1",
-        "Student b,2",
         "someone who left,",
         ",3",
     )
@@ -90,19 +97,27 @@ def test_every_wrong_mark_is_named_and_nothing_changes(term):
     for words in [
         'no question or part "why-3"',
         'Did you mean "comment"',
-        "line 2: why-1 is 4 for 00a, but must be from 0 to 3",
+        "line 2: for 00a, why-1 is 4, but must be from 0 to 3",
         "override is 101",
-        "days_late is 0.5 for 00a, but must be a whole number",
-        "vectors.norm is 21 for 00a, but must be from 0 to 20",
+        "days_late is 0.5, but must be a whole number",
+        "vectors.norm is 21, but must be from 0 to 20",
         'line 3: nobody in this class is "00z"',
         'line 4: why-1 is "two"',
-        "line 5: why-1 is -1",
-        "line 7: an earlier line gives Student b 1 for why-1",
-        'line 9: nobody in this class is ""',
+        "line 5: for 00b, why-1 is -1",
+        'line 7: nobody in this class is ""',
     ]:
         assert words in printed
     assert not any(word in printed for word in ("left", "unused", "marker"))
     assert contents(term.out) == before
+
+
+def test_two_values_for_one_mark_wait_until_staff_set_one(term):
+    term.marks("student,why-1,why-2", "00b,1,2", "Student b,2,2")
+    assert "Markers disagree: 1\n  Student b (00b): why-1" in term.run()
+    assert term.column("final", "waits_for")[1] == ("", "one value for why-1")
+    term.decide("set", "00b", "why-1", 2)
+    term.run()
+    assert term.column("final")[1] == "84"
 
 
 def test_a_name_that_two_students_share_is_not_guessed(term):
@@ -112,10 +127,12 @@ def test_a_name_that_two_students_share_is_not_guessed(term):
     assert 'could be "Student (00a)" or "Student (00b)"' in term.run(*ROSTER, status=2)
 
 
-def test_a_roster_that_is_forgotten_is_asked_for(term):
-    roster(term, "ab")
+def test_a_roster_is_remembered(term):
+    roster(term, "abc")
     term.run(*ROSTER)
-    assert "Give --roster again" in term.run(status=2)
+    before = contents(term.out)
+    assert "Handed in nothing: 1\n  Student c (00c)" in term.run()
+    assert contents(term.out) == before
 
 
 def test_overrides(term):
@@ -130,7 +147,7 @@ def test_overrides(term):
         "00b,2,2,,10",
         "00d,,,0,",
     )
-    assert "Handed in nothing: 2\n  Student d (00d)" in term.run(*ROSTER)
+    assert "Handed in nothing: 1\n  Student e (00e)" in term.run(*ROSTER)
     assert term.column("score", "code", "final") == [
         ("100", "95", "97"),
         ("80", "45", "47"),

@@ -16,7 +16,6 @@ from tests.support import write_files
 
 PLOT = b"\x89PNG of a student"
 ROSTER = "Name,SID\nAmy,amy\nBob,bob\n"
-LIST = "autograder-files.txt"
 
 
 @pytest.fixture
@@ -27,8 +26,10 @@ def term(tmp_path, monkeypatch):
 def download(term, *names, code="", plot="loss.png"):
     files = {f"{name}/vectors.py": code for name in names}
     files |= {f"{name}/{plot}": PLOT for name in names}
-    write_files(term.folder, {"class.zip": zipped(files), "roster.csv": ROSTER})
-    return "--class", "class.zip", "--roster", "roster.csv"
+    shutil.rmtree(term.folder / "class", ignore_errors=True)
+    write_files(term.folder / "class", files)
+    write_files(term.folder, {"roster.csv": ROSTER})
+    return "--class", "class", "--roster", "roster.csv"
 
 
 def refused(term, name, *command):
@@ -40,9 +41,9 @@ def refused(term, name, *command):
 @pytest.mark.parametrize(
     "name",
     [
-        *("grades.csv", "report.html", "class.json", LIST, ".unpacked", "upload"),
+        *("grades.csv", "report.html", "class.json", "term.db", "term-files", "upload"),
         *("upload/canvas.csv", "upload/feedback.zip", "questions/why-1.html", "amy"),
-        *("amy/plots", "amy/feedback.txt", "amy/history.json", "amy/work/amy.zip"),
+        *("amy/plots", "amy/feedback.txt", "amy/results.json", "amy/work/amy.zip"),
     ],
 )
 def test_a_file_in_the_way_is_named_before_anything_is_written(term, name):
@@ -62,7 +63,7 @@ def test_a_link_is_neither_replaced_nor_followed(term, name):
 def test_other_files_stay_wherever_they_are(term, at_first):
     names = ["notes.txt", "other/results.json", "upload/mine.csv", "questions/a.html"]
     names += ["amy/feedback-notes.txt", "amy/feedback-1.txt", "amy/work/mine.zip"]
-    names += ["amy/plots/mine.png", "amy/plots/1-new.png", "amy/.unfinished"]
+    names += ["amy/plots/mine.png", "amy/plots/2-new.png", "amy/.unfinished"]
     theirs = dict.fromkeys(names, b"Mine.")
     if not at_first:
         term.run(*download(term, "amy"))
@@ -71,7 +72,13 @@ def test_other_files_stay_wherever_they_are(term, at_first):
     term.run(*download(term, "amy", code="2", plot="new.png"))
     now = contents(term.out)
     assert theirs.items() <= now.items()
-    assert [name for name in now if now[name] == PLOT] == ["amy/plots/2-new.png"]
+    assert [name for name in now if now[name] == PLOT] == ["amy/plots/1-new.png"]
+
+
+def test_a_later_plot_takes_nothing_from_a_file_of_its_name(term):
+    term.run(*download(term, "amy"))
+    write_files(term.out, {"amy/plots/1-new.png": "Mine."})
+    refused(term, "amy/plots/1-new.png", *download(term, "amy", plot="new.png"))
 
 
 def test_an_upload_that_we_would_not_write_is_not_ours_to_delete(term):
@@ -100,14 +107,20 @@ def test_a_download_and_a_roster_may_lie_in_the_output_folder(term):
     assert term.column("score") == ["100", ""]
 
 
-@pytest.mark.parametrize("lost", [[LIST], ["class.json"], [LIST, "class.json"]])
-def test_a_folder_with_no_list_is_known_by_its_records(term, lost):
+def test_a_folder_with_no_class_json_is_known_by_its_database(term):
     term.run(*download(term, "amy", "bob"))
-    for name in lost:
-        (term.out / name).unlink()
+    (term.out / "class.json").unlink()
     write_files(term.out, {"amy/plots/mine.png": ""})
     term.run(*download(term, "amy", "bob", code="new", plot="new.png"))
     assert sorted(contents(term.out / "amy/plots")) == ["1-new.png", "mine.png"]
+
+
+@pytest.mark.parametrize("lost", [["term.db"], ["term.db", "class.json"]])
+def test_a_folder_that_has_lost_its_database_is_left_alone(term, lost):
+    term.run(*download(term, "amy", "bob"))
+    for name in lost:
+        (term.out / name).unlink()
+    refused(term, "", *download(term, "amy", "bob", code="new", plot="new.png"))
 
 
 def test_a_first_run_may_stop_after_any_write(term, monkeypatch):
@@ -152,11 +165,8 @@ def test_the_demo_refuses_too(term, monkeypatch, name):
     assert list(contents(term.out)) == [name]
 
 
-@pytest.mark.parametrize("has_lists", [True, False])
-def test_the_demo_replaces_only_its_own_sample(term, monkeypatch, has_lists):
+def test_the_demo_replaces_only_its_own_sample(term, monkeypatch):
     assert demo(term, monkeypatch).exit_code == 0
-    for file in [] if has_lists else list(term.out.rglob(LIST)):
-        file.unlink()
     export = term.out / "submissions/hw0_toy/assignment_1_export"
     write_files(export, {"notes.txt": "Mine."})
     assert demo(term, monkeypatch, students=4).exit_code == 0

@@ -5,16 +5,12 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from autograder.exports.stored import Register
-from autograder.work.classes import Student
 from playwright.sync_api import sync_playwright
 
 from autograder.exports.overview import distribution
-from autograder.exports.page import report_page
-from autograder.exports.rows import Row
 from coursekit.answers import PLACEHOLDER
 from tests.engine.downloads import LAYOUTS, NAMES, save
-from tests.engine.term import POINTS, Term, grade_failing, named_in
+from tests.engine.term import POINTS, Term, grade_failing, named_in, needing_python
 from tests.engine.toy_course import DOT, NORM, TOY
 from tests.support import write_files
 
@@ -57,7 +53,7 @@ def with_mistakes(path):
 @pytest.fixture
 def out(tmp_path, monkeypatch):
     term = Term(tmp_path, monkeypatch)
-    term.judge = with_mistakes
+    term.judge = needing_python(with_mistakes)
     lay_out, roster = LAYOUTS["Canvas"]
     blank = (TOY.folder / "answers.md").read_text()
     members = lay_out({1: "", 2: DOT, 3: f"{DOT} {NORM}", 4: DOT}) | {
@@ -122,23 +118,28 @@ def test_one_question_across_the_class(out, page):
     assert answer.locator("img").evaluate(width) == 1
 
 
-def test_a_thousand_students(page, tmp_path):
-    rows = [
-        Row(
-            Student(f"Student {n}", f"S{n:04}"),
-            name=str(n),
-            score=n % 101,
-            feedback=f"Only for {n}.\n" + "A line of feedback.\n" * 100,
-        )
-        for n in range(1000)
-    ]
-    file = tmp_path / "report.html"
-    file.write_bytes(b"".join(report_page(rows, Register(homework=TOY.name), TOY)))
+def test_a_thousand_students(page, tmp_path, monkeypatch):
+    def judge(path):
+        number = int(*named_in(path))
+        failed = [part for bit, part in enumerate(TOY.parts) if number >> bit & 1]
+        notes = f"Only for {number}.\n" + "A line of feedback.\n" * 50
+        return replace(grade_failing(failed), notes=(notes,))
+
+    term = Term(tmp_path, monkeypatch)
+    term.judge = judge
+    names = {n: f"Student {n:03}" for n in range(1000)}
+    lines = ["Name,SID", *(f"{name},S{n:04}" for n, name in names.items())]
+    write_files(tmp_path, {"roster.csv": "\n".join(lines)})
+    export = save(tmp_path, {f"S{n:04}/a.py": str(n) for n in names}, as_zip=True)
+    term.run("--class", export, "--roster", "roster.csv")
+    file = term.out / "report.html"
     assert file.stat().st_size < 3 * 2**20
     page.goto(file.as_uri())
-    assert column(page, 1) == [row.student.name for row in rows]
+    assert column(page, 1) == list(names.values())
     page.click("th:has-text('Score')")
-    assert list(map(int, column(page, 3))) == sorted(row.score for row in rows)
+    scores = sorted(map(float, term.column("score")))
+    assert list(map(float, column(page, 3))) == scores and scores[0] < scores[-1]
+    page.click("th >> nth=0")
     page.fill("#search", "s099")
     page.click("tbody tr:not([hidden])")
     page.click("#next")
@@ -146,6 +147,6 @@ def test_a_thousand_students(page, tmp_path):
 
 
 def test_every_score_is_in_one_bin():
-    bins = distribution([0, 4.99, 5, 99.99, 100, 112])
+    bins = distribution([0, 4.99, 5, 99.99, 100, 112], 100)
     assert [each.students for each in bins] == [2, 1, *[0] * 17, 1, 2]
     assert bins[-1].label == "100+"

@@ -1,14 +1,16 @@
 """The output folder: results, the gradebook and the report."""
 
 import csv
-import json
 
 import pytest
 
 from autograder import jobs
+from autograder.course.assignments import Course
 from autograder.errors import AutograderError
+from autograder.term.opening import open_session
+from tests.engine.term import Term
 from tests.engine.toy_course import DOT, NORM, TOY, bodies, changed_course
-from tests.support import grade, grade_paths, solved, write_files
+from tests.support import grade, grade_paths, run_job, solved, write_files
 
 HOSTILE = "<script>alert(1)</script>"
 
@@ -58,28 +60,39 @@ def test_a_later_run_loses_no_grade(tmp_path):
     grade(TOY, tmp_path, {"b": ambiguous, "late": bodies({NORM: "pass"})})
     rows = gradebook(tmp_path / "out")
     assert [row["score"] for row in rows] == ["100", "", "80"]
-    history = json.loads((tmp_path / "out/b/history.json").read_text())
-    assert [bool(each["grade"]["not_graded"]) for each in history["attempts"]] == [1, 0]
+    (tmp_path / "in/b/vectors (1).py").unlink()
+    restored = run_job(TOY, tmp_path / "out", jobs.Given([tmp_path / "in/b"]))
+    assert restored.graded == 0
+    assert [row["score"] for row in gradebook(tmp_path / "out")] == ["100", "100", "80"]
 
 
-def test_a_regrade_never_replaces_a_namesakes_grade(tmp_path):
-    blank = {"vectors.py": ""}
+def test_a_regrade_never_replaces_a_namesakes_grade(tmp_path, monkeypatch):
+    term = Term(tmp_path, monkeypatch)
     first, second, third = (
-        write_files(tmp_path / student / "work", files)
-        for student, files in {"a": solved(TOY), "b": blank, "c": blank}.items()
+        write_files(tmp_path / student / "work", {"vectors.py": fails})
+        for student, fails in {"a": "", "b": DOT, "c": f"{DOT} {NORM}"}.items()
     )
-    grade_paths(TOY, [first, second], tmp_path / "out")
-    assert list(grade_paths(TOY, [second], tmp_path / "out")) == ["work-2"]
-    with pytest.raises(AutograderError, match="holds the grade of"):
-        grade_paths(TOY, [third], tmp_path / "out")
-    assert [row["score"] for row in gradebook(tmp_path / "out")] == ["100", "0"]
+    term.run(first, second)
+    term.run(second)
+    assert term.column("submission", "score") == [("work", "100"), ("work-2", "80")]
+    assert "match hw0_toy work OTHER_STUDENT --attempt N" in term.run(third, status=1)
+    assert term.column("score") == ["", "80"]
+    term.decide("match", "work", "work-c", "--attempt", 2, "--new")
+    assert term.column("score") == ["100", "80", "60"]
 
 
 def test_two_scales_are_never_mixed(tmp_path):
-    grade(TOY, tmp_path, {"a": solved(TOY)})
+    grade(TOY, tmp_path, {"a": bodies({NORM: "pass"})})
     edit = 'layers = "required"', 'layers = "extra"'
-    with pytest.raises(AutograderError, match="other points"):
-        grade(changed_course(tmp_path, {"course.toml": edit}), tmp_path, {"b": {}})
+    homework = changed_course(tmp_path, {"course.toml": edit})
+    course = Course(homework.settings_file, homework.layout)
+    with open_session(tmp_path / "out", course) as session:
+        jobs.update(session, jobs.Options())
+    [row] = gradebook(tmp_path / "out")
+    assert row["score"] == "" and row["waits_for"].startswith("a grade")
+    grade(homework, tmp_path, {"b": bodies({NORM: "return None"})})
+    first, second = (row["score"] for row in gradebook(tmp_path / "out"))
+    assert first == second and first not in ("", "80")
 
 
 def test_another_programs_results_are_never_overwritten(tmp_path):
@@ -99,9 +112,10 @@ def test_another_programs_results_are_never_overwritten(tmp_path):
 def test_bad_paths_are_refused_before_anything_runs(tmp_path, submission, out, words):
     write_files(tmp_path / "in/a", solved(TOY))
     with pytest.raises(AutograderError, match=words):
-        jobs.plan(TOY, [tmp_path / submission], tmp_path / out)
+        run_job(TOY, tmp_path / out, jobs.Given([tmp_path / submission]))
+    assert not list(tmp_path.rglob("term.db"))
 
 
 def test_a_students_own_settings_are_never_used(tmp_path):
     with pytest.raises(AutograderError, match="inside a submission"):
-        jobs.plan(TOY, [TOY.settings_file.parent], tmp_path)
+        run_job(TOY, tmp_path, jobs.Given([TOY.settings_file.parent]))

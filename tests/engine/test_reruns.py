@@ -1,37 +1,35 @@
 """Grading into a folder again: reuse, resuming, and what the folder remembers."""
 
 import errno
-import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
+from zipfile import is_zipfile
 
 import pytest
-from autograder.exports.arrivals import Download
-from autograder.exports.stored import History, Register, load
-from msgspec.json import encode
 
 from autograder import jobs
-from autograder.exports import downloads, fingerprint
-from autograder.grading.fingerprint import graded_with, submission_digest
+from autograder.grading import fingerprint
+from autograder.grading.fingerprint import graded_with
 from autograder.grading.grades import Grade
+from autograder.term import imports
 from tests.engine.term import GRADER, Term, contents, grade_failing, named_in
 from tests.engine.toy_course import DOT, NORM, ROOT, TOY, bodies
-from tests.support import solved, write_files
+from tests.support import run_job, solved, write_files
 
 COMMAND = f"""
-from functools import partial
 from pathlib import Path
 from autograder import cli
-from autograder.course import homework
+from autograder.course import assignments
 from autograder.course.layout import Layout
-toy = Layout(Path({str(ROOT)!r}))
-homework.load_homework = partial(homework.load_homework, layout=toy)
+assignments.Layout = lambda: Layout(Path({str(ROOT)!r}))
 cli.app()
 """
 
@@ -50,7 +48,7 @@ def test_a_rerun_grades_only_what_changed(term):
     before = contents(term.out)
     assert "Graded now: 0. Unchanged, so reused: 3." in term.run()
     assert len(term.graded) == 1 and contents(term.out) == before
-    term.hand_in("b", fails=[])
+    term.hand_in("b", fails=["nothing"])
     printed = term.run()
     assert term.graded[1] == term.column("submission")[1:2]
     assert "Scores that moved: 1\n  Student b (00b): score from 80 to 100\n" in printed
@@ -119,24 +117,28 @@ def test_the_engine_the_kit_and_the_libraries_count(tmp_path, monkeypatch):
     assert any(name.startswith("torch-2.") for name in before.libraries)
     new = dict.fromkeys(["engine/grading/a.py", "kit/__init__.py"], "# New.")
     new["tqdm-99.dist-info/METADATA"] = "Version: 99"
+    assert graded_with(TOY, confined=False).differences(before) == ["engine"]
     write_files(tmp_path, new | {"tqdm-99.dist-info/RECORD": "tqdm/__init__.py,,"})
-    assert graded_with(TOY, confined=False).differences(before) == [
+    assert graded_with(TOY, confined=True).differences(before) == [
         "engine",
         "coursekit",
-        "settings",
         "libraries",
     ]
 
 
-def test_a_submission_is_known_by_its_files_names_and_bytes(tmp_path):
-    def digest(folder, files):
-        return submission_digest(write_files(tmp_path / folder, files))
+def test_a_submission_is_known_by_its_files_names_and_bytes(term):
+    def is_graded(folder, files):
+        runs = len(term.graded)
+        term.run(write_files(term.folder / "in" / folder, files))
+        return len(term.graded) > runs
 
-    first = digest("a", {"hw/x.py": "1"})
-    assert first == digest("b", {"hw/x.py": "1", "hw/__pycache__/x.pyc": "2"})
-    assert first not in (digest("c", {"hw/x.py": "2"}), digest("d", {"hw/y.py": "1"}))
-    (tmp_path / "a/link").symlink_to(tmp_path / "b")
-    assert submission_digest(tmp_path / "a") == ""
+    assert is_graded("a", {"hw/x.py": "1"})
+    assert not is_graded("b", {"hw/x.py": "1", "hw/.DS_Store": "2"})
+    assert is_graded("c", {"hw/x.py": "2"}) and is_graded("d", {"hw/y.py": "1"})
+    assert is_graded("e", {"hw/x.py": "3", "hw/__pycache__/x.pyc": "1"})
+    assert not is_graded("e", {"hw/__pycache__/x.pyc": "2"})
+    (term.folder / "in/a/y.py").symlink_to("hw/x.py")
+    assert is_graded("a", {})
 
 
 def test_the_higher_score_is_kept_only_for_the_same_code(term):
@@ -175,10 +177,12 @@ def test_a_later_download_loses_nobody_and_counts_nobody_twice(term):
     printed = term.run()
     assert term.column("score") == ["100", "80", "80", "80", "100"]
     assert "Student d (00d): score from 100 to 80" in printed
-    assert "still graded by an earlier grader" in printed
+    assert "Unchanged, so reused: 0." in printed and "earlier grader" not in printed
     shutil.rmtree(term.out / term.column("submission")[0])
     term.run()
-    assert term.column("id") == ["00b", "00c", "00d", "00e"]
+    assert term.column("score") == ["100", "80", "80", "80", "100"]
+    term.decide("choose", "00a", "--without", 1)
+    assert term.column("score") == ["", "80", "80", "80", "100"]
 
 
 def test_a_zipped_export_leaves_each_students_work_where_the_gradebook_says(term):
@@ -186,7 +190,7 @@ def test_a_zipped_export_leaves_each_students_work_where_the_gradebook_says(term
     for _ in range(2):
         term.run("--class", shutil.make_archive("class", "zip", term.export))
         found = [named_in(term.out / path) for path in term.column("path")]
-        assert found == [[], [NORM], [NORM, DOT]] and len(term.graded) == 2
+        assert found == [[], [NORM], [NORM, DOT]] and len(term.graded) == 1
     assert not list(term.out.glob(".*"))
 
 
@@ -198,7 +202,7 @@ def test_a_zip_is_unpacked_again_only_if_something_has_changed(term, monkeypatch
     term.run(*command)
     before = contents(term.out)
     with monkeypatch.context() as patch:
-        patch.delattr(downloads, "read_class")
+        patch.delattr(imports, "read_download")
         printed = term.run(*command)
     assert "Handed in nothing: 1" in printed and "Matches nobody: 1" in printed
     assert contents(term.out) == before
@@ -209,10 +213,10 @@ def test_a_zip_is_unpacked_again_only_if_something_has_changed(term, monkeypatch
     assert "Matches nobody" not in term.run(*command)
 
 
-def test_a_zip_that_staff_have_unzipped_and_mended_is_the_same_students(term):
+def test_a_zip_that_staff_have_unzipped_and_fixed_is_the_same_students(term):
     write_files(term.folder, {"class/a.zip": "", "class/b/vectors.py": ""})
     term.judge = lambda path: (
-        grade_failing([]) if path.is_dir() else Grade(not_graded="It is no zip.")
+        grade_failing([]) if is_zipfile(path) else Grade(not_graded="It is no zip.")
     )
     term.run("--class", "class", status=1)
     (term.folder / "class/a.zip").unlink()
@@ -270,7 +274,7 @@ def test_the_disk_may_fill_at_any_write(term, monkeypatch):
 def test_a_killed_run_once_resumed_equals_an_unbroken_one(tmp_path):
     slow = bodies({NORM: "return 1.0"}, bottom="__import__('time').sleep(0.1)")
     for name, files in {"a": solved(TOY), "b": slow, "c": slow}.items():
-        write_files(tmp_path / "class" / name, files)
+        write_files(tmp_path / "class" / name, files | {"name.txt": name})
     export = shutil.make_archive(tmp_path / "class", "zip", tmp_path / "class")
 
     def start(out):
@@ -292,12 +296,17 @@ def test_a_killed_run_once_resumed_equals_an_unbroken_one(tmp_path):
             text=True,
         )
 
+    def has_a_result():
+        address = f"file:{tmp_path}/out/term.db?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
+            return db.execute("SELECT number FROM results").fetchall()
+
     killed = start("out")
-    while not list(tmp_path.glob("out/*/history.json")):
+    while not has_a_result():
         assert killed.poll() is None, killed.stdout.read()
         time.sleep(0.005)
     killed.send_signal(signal.SIGSTOP)
-    assert "Another run is grading into" in start("out").communicate()[0]
+    assert "Another command is working in" in start("out").communicate()[0]
     killed.kill()
     killed.wait()
     assert not (tmp_path / "out/grades.csv").exists()
@@ -310,56 +319,35 @@ def test_a_worker_can_read_nothing_of_the_class(tmp_path):
     out, export = tmp_path / "out", tmp_path / "class.zip"
     roster = write_files(tmp_path, {"roster.csv": "Name,SID\nStudent,a"}) / "roster.csv"
     write_files(out, {"marks.csv": "student,why-1\na,1"})
-    secrets = [roster, export, out / "marks.csv"]
+    secrets = [roster, export, out / "marks.csv", out / "term.db"]
     reads = [f"open('{secret}')" for secret in secrets]
-    reads.append(f"__import__('os').listdir('{out}/.unpacked')")
+    reads.append(f"__import__('os').listdir('{out}/term-files')")
     write_files(tmp_path / "class/a", bodies({}, bottom="\n".join(reads)))
     shutil.make_archive(tmp_path / "class", "zip", tmp_path / "class")
-    [row] = jobs.run(jobs.plan(TOY, [], out), download=Download(export, roster)).rows
-    assert row.score == 100 and row.feedback.count("Permission denied") == len(reads)
+    [graded] = run_job(TOY, out, jobs.Given(export=export, roster=roster)).submissions
+    feedback = (out / "a/feedback.txt").read_text()
+    assert graded.raw == 100 and feedback.count("Permission denied") == len(reads)
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new", "words"),
     [
-        ("class.json", '"format_version": 1', '"format_version": 2', "newer"),
-        ("class.json", '"hw0_toy"', '"hw1_other"', "holds the grades of hw1_other"),
-        ("*/history.json", '"attempts"', "", "history.json is damaged"),
+        ("class.json", b'"format_version": 2', b'"format_version": 3', "newer"),
+        ("term.db", b"SQLite format 3", b"Something else.", "If the file is damaged"),
     ],
 )
 def test_a_folder_that_cannot_be_read_whole_is_left_alone(term, file, old, new, words):
     term.run()
-    file = next(term.out.glob(file))
-    file.write_text(file.read_text().replace(old, new))
-    before = contents(term.out)
+    write_files(term.out, {file: (term.out / file).read_bytes().replace(old, new)})
+    before = contents(term.out), (term.out / "term.db").read_bytes()
     assert words in term.run(status=2)
+    assert (contents(term.out), (term.out / "term.db").read_bytes()) == before
+
+
+def test_the_folder_of_another_assignment_is_left_alone(term):
+    term.run()
+    term.edit("course.toml", "\n[assignments.quiz]\npoints = 10\n")
+    before = contents(term.out)
+    command = "grade", "quiz", "--class", "export", "--out", "out"
+    assert "holds the grades of hw0_toy" in term.command(*command, status=2)
     assert contents(term.out) == before
-
-
-def test_a_folder_of_format_1_opens_whole(term):
-    """Never rewrite these files: they stand for the folders of past terms."""
-    shutil.copytree(Path(__file__).with_name("format_1"), term.out)
-    for name, kind in {"class.json": Register, "group/history.json": History}.items():
-        stored = load(term.out / name, kind)
-        assert holds(
-            json.loads(encode(stored)), json.loads((term.out / name).read_text())
-        )
-    term.settings(own="keep_higher_score = true")
-    rows = [f"Student {n},S{n},student{n}@example.edu" for n in (1, 2, 3)]
-    write_files(term.folder, {"roster.csv": "\n".join(["Name,SID,Email", *rows])})
-    printed = term.run("--class", "export", "--roster", "roster.csv")
-    assert "Student 1 (S1): score from 80 to 100" in printed
-    assert term.column("student", "score", "written")[:3] == [
-        ("Student 1", "100", "4.5"),
-        ("Student 2", "100", "4.5"),
-        ("Student 3", "", ""),
-    ]
-
-
-def holds(new, old):
-    """Tell if all of `old` is in `new`, which may have more fields."""
-    if isinstance(old, dict):
-        return all(key in new and holds(new[key], old[key]) for key in old)
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(holds, new, old))
-    return new == old

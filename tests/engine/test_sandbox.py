@@ -19,12 +19,13 @@ from tests.support import Outcome, write_files
 GRADE = f"""
 import sys
 from pathlib import Path
-from autograder import jobs
-from autograder.course.homework import load_homework
+from autograder import cli
+from autograder.course import assignments
 from autograder.course.layout import Layout
-toy = load_homework("hw0", layout=Layout(Path({str(ROOT)!r})))
+assignments.Layout = lambda: Layout(Path({str(ROOT)!r}))
 folder = Path(sys.argv[1])
-jobs.run(jobs.plan(toy, sorted(folder.glob("in/*")), folder / "out"))
+options = ["--course", {str(ROOT / "course.toml")!r}, "--out", folder / "out"]
+cli.app([*map(str, ["grade", "hw0", *sorted(folder.glob("in/*")), *options])])
 """
 WITHOUT = """
 import errno, os, sys, pyseccomp
@@ -58,7 +59,7 @@ def forbidden_acts(folder):
         "list-proc": "os.listdir('/proc')",
         "passwd": "open('/etc/passwd')",
         "references": f"open('{checkout}/solutions/__init__.py')",
-        "engine": f"open('{checkout}/autograder/cli.py')",
+        "engine": f"open('{checkout}/autograder/jobs.py')",
         "our-tests": f"open('{__file__}')",
         "settings": f"open('{checkout}/course.toml')",
         "checkout": f"os.listdir('{checkout}')",
@@ -68,6 +69,8 @@ def forbidden_acts(folder):
         "touch": f"os.utime('{mine}')",
         "link": f"os.link('{mine}', 'here')",
         "output": f"open('{folder}/out/grades.csv', 'w')",
+        "term": f"open('{folder}/out/term.db')",
+        "stored-work": f"os.listdir('{folder}/out/term-files')",
         "list-output": f"os.listdir('{folder}/out')",
         "other-workers": "os.listdir('..')",
         "write-library": "open(torch.__file__, 'a')",
@@ -119,7 +122,7 @@ def test_grading_refuses_to_start_without_confinement(folder):
         [*WITHOUT_LANDLOCK, "-c", GRADE, folder], capture_output=True, text=True
     )
     assert "cannot confine" in run.stderr and "--unconfined" in run.stderr
-    assert not list(folder.glob("out/*"))
+    assert {each.name for each in folder.glob("out/*")} <= {"term.db", "term-files"}
 
 
 def test_the_sample_class_is_graded_without_confinement(folder):

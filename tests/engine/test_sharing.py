@@ -138,7 +138,7 @@ def test_running_out_of_descriptors_is_an_error_and_no_hang(tmp_path, monkeypatc
 
     monkeypatch.setattr(launch, "send_handle", refuse)
     with pytest.raises(OSError, match="Too many"):
-        grade(TOY, tmp_path, {"a": bodies({}), "b": bodies({})}, workers=2)
+        grade(TOY, tmp_path, {"a": bodies({}), "b": bodies({DOT: "pass"})}, workers=2)
 
 
 def test_no_probe_brings_the_references_answer(outcomes):

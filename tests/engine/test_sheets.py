@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from autograder.work.classes import Student
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from autograder.platforms.people import Person
 from autograder.platforms.rosters import read_roster
 from autograder.platforms.sheets import Line, SheetError, read_sheet
 from tests.engine.downloads import zipped
@@ -75,21 +75,25 @@ def roster(tmp_path):
 @pytest.mark.parametrize(
     ("text", "student"),
     [
-        ("Name,ID\n'=A,=\"007\"\n'=A,007\nName,ID", Student("=A", "007")),
-        ("Name,SID\nA\xa0B,12.0\nTotal,", Student("A B", "12")),
-        ("SID,Section\n1,A\n1,B", Student(sid="1", section="A")),
-        ("UserId,OrgDefinedId\n1,#2", Student(sid="2", brightspace_id="1")),
-        ("Email\na@example.edu", Student(email="a@example.edu")),
-        ("Student,ID,Section\nA,1,B", Student("A", canvas_id="1", section="B")),
+        ("Name,ID\n'=A,=\"007\"\n'=A,007\nName,ID", Person.of("=A", sid="007")),
+        ("Name,SID\nA\xa0B,12.0\nTotal,", Person.of("A B", sid="12")),
+        ("SID,Section\n1,A\n1,B", Person.of(sid="1", section="A")),
+        ("UserId,OrgDefinedId\n1,#2", Person.of(sid="2", brightspace_id="1")),
+        ("Email\na@example.edu", Person.of(email="a@example.edu")),
+        ("Student,ID,Section\nA,1,B", Person.of("A", canvas_id="1", section="B")),
         (
             "LastName,FirstName,ID,SIS Login ID,Section\nB,A,1,ab,",
-            Student("A B", login="ab", canvas_id="1"),
+            Person.of("A B", login="ab", canvas_id="1"),
         ),
-        ("First Name,Last Name,SID,Role\nA,B,1,Student\nC,D,2,TA", Student("A B", "1")),
+        (
+            "First Name,Last Name,SID,Role\nA,B,1,Student\nC,D,2,TA",
+            Person.of("A B", sid="1"),
+        ),
     ],
 )
 def test_rosters(roster, text, student):
-    assert [each.student for each in roster(text).enrolled] == [student]
+    rows, _ = roster(text)
+    assert [row.person for row in rows] == [student]
 
 
 @pytest.mark.parametrize(

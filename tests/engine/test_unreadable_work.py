@@ -1,20 +1,25 @@
 """Whatever goes wrong in reading one hand-in, the rest of the class is graded."""
 
 import errno
+import io
 import os
+import shutil
+import zipfile
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
 from autograder.errors import NotGraded
 from autograder.grading.grades import Grade
+from autograder.jobs import Given
+from autograder.work.copying import copy_as_zip
 from tests.engine.downloads import LAYOUTS, save, zipped
-from tests.engine.term import Term
+from tests.engine.term import Term, named_in, read_csv
 from tests.engine.toy_course import TOY
-from tests.support import grade_paths, solved, write_files
+from tests.support import grade_paths, run_job, solved, write_files
 
-# Only the first student's work, under any platform's name for it, has one of these.
-FIRST = "001", "submission_1", "studentone", "Student One"
+FIRST = "first_students_work"
 
 
 @pytest.fixture
@@ -32,11 +37,21 @@ def term(tmp_path, monkeypatch):
     return term
 
 
-def download(term, platform):
+def download(term, platform, as_zip=True, more=None):
     lay_out, roster = LAYOUTS[platform]
-    export = save(term.folder, lay_out({1: "", 4: ""}), as_zip=True)
+    export = save(term.folder, lay_out({1: FIRST, 4: ""}) | (more or {}), as_zip)
     write_files(term.folder, {"roster.csv": roster})
     return "--class", export, "--roster", "roster.csv"
+
+
+def is_of_the_first(given):
+    """Tell from a stored zip, or from uploads, if this is the first student's work."""
+    if isinstance(given, Path):
+        return FIRST in named_in(given)
+    stream = io.BytesIO()
+    copy_as_zip(given, stream)
+    with zipfile.ZipFile(stream) as archive:
+        return FIRST.encode() in map(archive.read, archive.namelist())
 
 
 def break_for_the_first(patch, targets, error):
@@ -45,8 +60,7 @@ def break_for_the_first(patch, targets, error):
         real = getattr(import_module(module), name)
 
         def broken(first, *others, real=real):
-            seen = getattr(first, "name", None) or str(first)
-            if any(word in seen for word in FIRST):
+            if is_of_the_first(first):
                 raise error
             return real(first, *others)
 
@@ -59,60 +73,79 @@ def scores(term):
     }
 
 
-DIGESTS = "reports.listings.digests reports.listings.read_for_grading"
+COPYING = "term.imports.copy_as_zip"
+READING = "term.imports.content_of term.works.read_work"
 
 
 @pytest.mark.parametrize("graded_before", [False, True])
-@pytest.mark.parametrize(
-    ("platform", "targets"),
-    [
-        ("folders", "intake.exports.bytes_to_copy"),
-        ("Gradescope", "intake.exports.stage"),
-        ("Moodle", "intake.exports.stage"),
-        ("Moodle", DIGESTS),
-        ("Canvas", DIGESTS),
-        ("Canvas", "intake.exports.attempt_digests"),
-        ("Canvas", "intake.platforms.canvas.newest"),
-        ("Brightspace", "intake.platforms.brightspace.contents"),
-    ],
-)
+@pytest.mark.parametrize("platform", LAYOUTS)
 def test_a_fault_holds_one_hand_in_until_it_is_gone(
-    term, monkeypatch, platform, targets, graded_before
+    term, monkeypatch, platform, graded_before
 ):
-    command = download(term, platform)
+    command = download(term, platform, as_zip=not graded_before)
     if graded_before:
         term.run(*command)
         term.marks("student,override", "001,50")
         term.run(*command)
         term.edit("solutions/hw0_toy/vectors.py")
     with monkeypatch.context() as patch:
-        if targets.endswith("newest"):  # It is not told whose the files are.
-            patch.setattr(f"autograder.{targets}", lambda *_: 1 / 0)
-            assert "Traceback" in term.run(*command, status=1)
-        else:
-            break_for_the_first(patch, targets, ZeroDivisionError())
-            assert "Traceback" in term.run(*command, status=1)
-            assert scores(term) == {"001": "", "004": "100"}
+        break_for_the_first(patch, COPYING, ZeroDivisionError())
+        assert "Traceback" in term.run(*command, status=1)
+        assert scores(term) == {"001": "", "004": "100"}
     assert "ZeroDivisionError" in "".join(term.column("not_graded"))
     printed = term.run(*command)
     assert scores(term) == {"001": "100", "004": "100"}
-    assert "earlier work" not in printed and "older" not in printed
+    assert "earlier work" not in printed and "in doubt" not in printed
+    assert ("001", "50" if graded_before else "100") in term.column("id", "code")
     assert len(set(term.column("handed_in")) - {""}) == (
         platform not in ("folders", "Canvas")
     )
-    assert "changed" not in "".join(term.column("notes"))
+    assert not any(term.column("notes"))
+
+
+@pytest.mark.parametrize("platform", LAYOUTS)
+def test_a_fault_in_summing_up_a_hand_in_leaves_no_trace(term, monkeypatch, platform):
+    command = download(term, platform)
+    with monkeypatch.context() as patch:
+        break_for_the_first(patch, READING, ZeroDivisionError())
+        assert "Traceback" in term.run(*command)
+    assert scores(term) == {"001": "100", "004": "100"}
+    term.run(*command)
+    shutil.unpack_archive(command[1], "unzipped")
+    term.run("--class", "unzipped")
+    assert scores(term) == {"001": "100", "004": "100"}
+
+
+@pytest.mark.parametrize(
+    ("platform", "name"),
+    [
+        ("Canvas", "studentone_101_999_layers.py"),
+        ("Brightspace", "301-77 - Student One - Feb 6, 2027 1022 AM/layers.py"),
+    ],
+)
+def test_a_fault_in_adding_up_attempts_holds_one_hand_in(
+    term, monkeypatch, platform, name
+):
+    command = download(term, platform, more={name: ""})
+    with monkeypatch.context() as patch:
+        target = f"autograder.platforms.{platform.lower()}.newest"
+        patch.setattr(target, lambda *_: 1 / 0)
+        assert "Traceback" in term.run(*command, status=1)
+    assert scores(term) == {"001": "", "004": "100"}
+    assert "ZeroDivisionError" in "".join(term.column("not_graded"))
+    term.run(*command)
+    assert scores(term) == {"001": "100", "004": "100"}
 
 
 def test_a_single_submission_is_guarded_too(term, monkeypatch):
-    write_files(term.folder, {"001/vectors.py": "", "004/vectors.py": ""})
-    break_for_the_first(monkeypatch, DIGESTS, MemoryError())
+    write_files(term.folder, {"001/vectors.py": FIRST, "004/vectors.py": ""})
+    break_for_the_first(monkeypatch, COPYING, MemoryError())
     term.run("001", "004", status=1)
     assert term.column("score") == ["", "100"]
 
 
 def test_a_fault_in_written_work_leaves_the_codes_grade(term, monkeypatch):
-    targets = "reports.listings.digests reports.arrivals.read_written"
-    break_for_the_first(monkeypatch, targets, RecursionError())
+    break_for_the_first(monkeypatch, READING, RecursionError())
     assert "Traceback" in term.run(*download(term, "Gradescope"))
     assert scores(term) == {"001": "100", "004": "100"}
     for page in ("report.html", "questions/why-1.html"):
@@ -124,7 +157,7 @@ def test_a_fault_in_written_work_leaves_the_codes_grade(term, monkeypatch):
     [(OSError(errno.ENOSPC, "Full"), 2), (KeyboardInterrupt(), 130)],
 )
 def test_a_full_disk_or_ctrl_c_still_stops_the_run(term, monkeypatch, error, status):
-    break_for_the_first(monkeypatch, "intake.exports.stage", error)
+    break_for_the_first(monkeypatch, COPYING, error)
     assert "same command carries on" in term.run(
         *download(term, "Moodle"), status=status
     )
@@ -137,13 +170,14 @@ def test_the_shortest_answers_are_read(term):
     assert term.column("score") == ["100"] * 4
 
 
-def test_a_pipe_or_a_broken_link_is_not_graded(term):
-    folder = write_files(term.folder / "class", {"a/vectors.py": ""})
+def test_a_pipe_or_a_broken_link_is_not_graded(tmp_path):
+    folder = write_files(tmp_path / "class/a", solved(TOY)).parent
     os.mkfifo(folder / "b.zip")
     for name, target in {"c.zip": "c.zip", "d.zip": "x" * 300}.items():
         (folder / name).symlink_to(target)
-    term.run("--class", "class", status=1)
-    assert term.column("score") == ["100", "", "", ""]
+    run_job(TOY, tmp_path / "out", Given(export=folder))
+    rows = read_csv(tmp_path / "out/grades.csv")
+    assert [row["score"] for row in rows] == ["100", "", "", ""]
 
 
 def test_a_broken_link_does_not_stop_the_sandboxs_own_check(tmp_path):
@@ -163,5 +197,5 @@ def test_an_impossible_time_is_no_time(term):
 def test_an_endless_number_in_a_name_stops_nobody(term):
     files = {f"a_1_{'9' * 5000}_vectors.py": "", "b_2_7_vectors.py": ""}
     write_files(term.folder, {"class.zip": zipped(files)})
-    term.run("--class", "class.zip", status=None)
-    assert term.column("score")[1] == "100"
+    assert "Matches nobody: 1\n  a_1_999" in term.run("--class", "class.zip")
+    assert term.column("student", "score") == [("b", "100")]

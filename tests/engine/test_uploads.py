@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from tests.engine.downloads import LAYOUTS, NAMES, save
-from tests.engine.term import POINTS, Term
+from tests.engine.term import POINTS, Term, needing_python
 from tests.engine.toy_course import DOT, NORM, TOY
 from tests.support import grade_paths, solved, write_files
 
@@ -55,6 +55,7 @@ def test_each_layout_gives_one_row_and_the_right_score(term, platform):
 
 
 def test_canvas(term):
+    term.judge = needing_python(term.judge)
     printed = run(term, "Canvas", {"absent_106_text.html": ""}, status=1)
     header, *rows = table(term, "canvas.csv")
     assert header == [

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.work.written import MAX_ANSWER, read_written, sections
-from coursekit.answers import PLACEHOLDER
+from autograder.work.files import read_files
+from autograder.work.written import MAX_ANSWER, is_written_work, written_in
+from coursekit.answers import PLACEHOLDER, sections
 from coursekit.pack import pack
 from tests.engine.toy_course import TOY
 from tests.support import write_files
@@ -18,14 +19,18 @@ ANSWER = {"why-1": "A root.\n\n## Détail\n\n| a |\n|---|"}
 PNG = b"\x89PNG\r\n\x1a\n"
 
 
+def read_written(submission):
+    return written_in(read_files(submission, lambda x, _: is_written_work(x)), TOY)
+
+
 def read(folder, files):
-    return read_written(write_files(folder, files), TOY)
+    return read_written(write_files(folder, files))
 
 
 def test_a_packed_submission_has_its_answers_and_plots(tmp_path):
     folder = shutil.copytree(TOY.folder, tmp_path / TOY.name)
     files = {"answers.md": ANSWERED, "results/a.png": PNG, "results/b.png": "<html>"}
-    work = read_written(pack(write_files(folder, files)), TOY)
+    work = read_written(pack(write_files(folder, files)))
     assert work.answers == ANSWER and not work.notes
     assert {path.name: data for path, data in work.plots.items()} == {"a.png": PNG}
 
