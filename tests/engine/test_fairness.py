@@ -353,7 +353,7 @@ CHOOSING = {
         HELD,
         "vectors_final.py",
     ),
-    "mended-in-a-notebook": (
+    "fixed-in-a-notebook": (
         solved(TOY, vectors=WRONG) | {"a.ipynb": notebook(VECTORS)},
         HELD,
         "vectors.py and a.ipynb",
@@ -366,7 +366,7 @@ CHOOSING = {
         )
         for number, (first, second) in enumerate([(VECTORS, WRONG), (WRONG, VECTORS)])
     },
-    "a-mended-copy-of-a-helper": (
+    "a-fixed-copy-of-a-helper": (
         bodies({NORM: "return length(x)"}, top="from mine import length")
         | {"mine.py": "length = len", "mine (1).py": f"def length(x): {RIGHT_NORM}"},
         HELD,

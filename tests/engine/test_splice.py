@@ -104,10 +104,10 @@ def test_a_slip_in_one_part_leaves_every_other_whole(case, slip, position):
     body = solution_of(topic.reference, part)
     position %= len(body)
     slipped = with_body(topic.reference, part, body[:position] + slip + body[position:])
-    mended, _ = recover(without_markers(slipped), topic.skeleton)
+    fixed, _ = recover(without_markers(slipped), topic.skeleton)
     others = definitions(topic.reference)
     del others[part.partition(".")[2]]
-    assert definitions(mended).items() >= others.items()
+    assert definitions(fixed).items() >= others.items()
 
 
 @given(
@@ -117,6 +117,6 @@ def test_a_slip_in_one_part_leaves_every_other_whole(case, slip, position):
 )
 def test_whatever_is_recovered_compiles_and_keeps_its_line_numbers(pieces):
     source = "".join(pieces)
-    mended, _ = recover(source, f"{VECTORS}class A:\n    def dot(): ...")
-    ast.parse(mended)
-    assert mended.count("\n") == source.count("\n") + 1
+    fixed, _ = recover(source, f"{VECTORS}class A:\n    def dot(): ...")
+    ast.parse(fixed)
+    assert fixed.count("\n") == source.count("\n") + 1
