@@ -120,3 +120,9 @@ def test_whatever_is_recovered_compiles_and_keeps_its_line_numbers(pieces):
     fixed, _ = recover(source, f"{VECTORS}class A:\n    def dot(): ...")
     ast.parse(fixed)
     assert fixed.count("\n") == source.count("\n") + 1
+
+
+def test_an_open_bracket_in_an_inner_functions_header_costs_no_later_function():
+    source = "def outer():\n    'Doc.'\n    def inner() -> A[b[c]:\n        pass\n"
+    fixed, _ = recover(f"{source}\n\ndef later():\n    return 1\n", skeleton="")
+    assert "later" in definitions(fixed)
