@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.course.assignments import Assignment, Course
+from autograder.course.packages import allowed_packages
 from autograder.errors import AutograderError, ConfinementError
 from autograder.exports import marks_csv, uploads
 from autograder.exports.assignment import AssignmentFiles, pages_prepared_meanwhile
@@ -75,6 +76,7 @@ def check(assignment: Assignment, given: Given, course: Course, folder: Path) ->
     if assignment.homework:
         assignment.homework.check_in_use()
         _ = assignment.parts
+        allowed_packages(course.settings, course.layout)
     folder = folder.resolve()
     for each in given.work:
         path = each.resolve()
@@ -274,9 +276,10 @@ def _record(session: Session, outcome: Outcome) -> None:
         book = files.book
         if not marks_csv.is_as_issued(session, book, files.version):
             rows = {student: shown.row_of(book, student) for student in book.scores}
-            outcome.moved[name] = shown.record(term, rows, book.by_key)
+            shown.record(term, rows, book.by_key, with_scores=False)
             term.commit()  # No sheet may have a stamp that the term does not know.
             marks_csv.issue(session, book, rows, files.version)
+            outcome.moved[name] = shown.record(term, rows, book.by_key)
         outcome.since_upload[name] = shown.since_upload(
             books.facts, name, book.scores, book.by_key
         )

@@ -96,7 +96,10 @@ def waits_for(score: Score) -> list[str]:
 def why_not_graded(submission: Submission) -> str:
     """Return words that the student may read too."""
     if doubt := submission.counted.doubt:
-        return f"{_DOUBTS[doubt]} Staff will choose the one that counts."
+        problems = "".join(
+            f" {x.problem}" for x in submission.counted.attempts if x.problem
+        )
+        return f"{_DOUBTS[doubt]} Staff will choose the one that counts.{problems}"
     if submission.why_not is Why.NOT_YET_GRADED:
         return "The run stopped before its turn. The same command carries on."
     if submission.why_not is Why.OTHER_POINTS:

@@ -151,7 +151,8 @@ class _File:
             block = _Block(edges[first], edges[last], attempt)
             if cut := self._stray_ending(block, indent):
                 yield _Block(block.start, cut, None)
-                block = _Block(cut, block.stop, attempt)
+                last = next(n for n, edge in enumerate(edges) if edge > cut)
+                block = _Block(cut, edges[last], attempt)
             elif attempt:
                 last = first + 1
                 block = _Block(block.start, edges[last], error)

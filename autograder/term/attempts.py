@@ -141,9 +141,10 @@ def _distinct(attempts: Iterable[Attempt]) -> list[Attempt]:
 def _is_same(one: Attempt, other: Attempt) -> bool:
     """Tell if they have the same files, and nothing says that they came apart."""
     marks = (one.known_time, other.known_time), (one.sequence, other.sequence)
-    return one.content == other.content and not any(
-        a and b and a != b for a, b in marks
+    is_alike = one.content == other.content or (
+        bool(one.file) and one.file == other.file
     )
+    return is_alike and not any(a and b and a != b for a, b in marks)
 
 
 def _is_earlier(

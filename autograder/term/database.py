@@ -198,6 +198,10 @@ def open_term(folder: Path, author: str) -> Iterator[Term]:
     file = folder / DATABASE
     with only_writer(folder):
         is_new = not os.path.lexists(file)
+        if is_new and os.path.lexists(folder / STORE):
+            raise AutograderError(
+                f"{folder / STORE} has no {DATABASE} beside it. Restore that, or move it."
+            )
         engine = sql.create_engine(
             sql.URL.create("sqlite", database=str(file)),
             poolclass=sql.NullPool,

@@ -49,13 +49,19 @@ def row_of(book: Gradebook, student: Student) -> Shown:
     return replace(row, stamp=f"r{digest_of(row)[:12]}", scores=numbers_of(score))
 
 
-def record(term: Term, rows: dict[Student, Shown], by_key: ByKey) -> list[ScoreChange]:
-    """Keep the new rows. A score that comes for the first time has not moved."""
+def record(
+    term: Term, rows: dict[Student, Shown], by_key: ByKey, with_scores: bool = True
+) -> list[ScoreChange]:
+    """Keep the new rows. A score that comes for the first time has not moved.
+
+    Without their scores, a run that stops now leaves the moves for the next to tell.
+    """
     earlier = term.last_shown(next(iter(rows.values())).assignment) if rows else []
     last = {s: row for row in earlier for s in by_key.get(row.student, ())}
     new, changes = [], []
     for student, row in rows.items():
         old = last.get(student) or Shown(assignment="", student="")
+        row = row if with_scores else replace(row, scores=old.scores)
         known = old.earlier | old.scores
         row = replace(
             row, earlier={k: v for k, v in known.items() if k not in row.scores}

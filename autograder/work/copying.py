@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from autograder.errors import NotGraded
-from autograder.work.files import CLUTTER, DAMAGE, Tally
+from autograder.work.files import CLUTTER, DAMAGE, FOLDER_COPY, Tally
 from autograder.work.tree import Item, OnDisk, contents, is_zip
 
 
@@ -28,7 +28,8 @@ def walk(uploads: list[Upload]) -> Iterator[tuple[PurePosixPath, Item | None]]:
         pending = [(start, upload.item)]
         while pending:
             path, item = pending.pop()
-            item = _followed(item, upload)
+            if (item := _followed(item, upload)) is None:
+                continue
             is_folder = item.is_folder and not item.is_link
             if CLUTTER.fullmatch(path.name):
                 if is_folder:  # The grader needs to know that one was passed over.
@@ -65,13 +66,15 @@ def copy_as_zip(uploads: list[Upload], target: IO[bytes]) -> None:
         raise NotGraded(f"It cannot be read: {error}.") from error
 
 
-def _followed(item: Item, upload: Upload) -> Item:
-    """Follow a link that is all of the work, or that leads to a file within it."""
+def _followed(item: Item, upload: Upload) -> Item | None:
+    """Follow a link that stays within the work. Drop it unless it leads to a file."""
     if not (isinstance(item, OnDisk) and item.is_link and not upload.name):
         return item
     assert isinstance(upload.item, OnDisk)
     target, top = (Path(os.path.realpath(each.path)) for each in (item, upload.item))
-    is_inside = target.is_relative_to(top) and os.path.isfile(target)
+    is_inside = target.is_relative_to(top)
+    if is_inside and item is not upload.item and not os.path.isfile(target):
+        return None
     return OnDisk(target) if item is upload.item or is_inside else item
 
 
@@ -87,6 +90,7 @@ def _paths(uploads: list[Upload]) -> Iterator[PurePosixPath]:
 def _write_zip(files: list[tuple[PurePosixPath, Item | None]], to: IO[bytes]) -> None:
     """A zip can hold any name, and leaves paths and links for the grader to judge."""
     with zipfile.ZipFile(to, "w") as archive:
+        archive.comment = FOLDER_COPY
         for path, item in files:
             info = zipfile.ZipInfo(str(path))
             if item and item.is_link:

@@ -5,6 +5,7 @@ import io
 import os
 import posixpath
 import re
+import shutil
 import stat
 import zipfile
 import zlib
@@ -12,6 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
+from tempfile import SpooledTemporaryFile
 from typing import IO, cast
 
 from autograder.errors import NotGraded
@@ -24,9 +26,11 @@ MAX_PYTHON_MB = 8
 MAX_KEPT_MB = 24
 MAX_DEPTH = 32
 MAX_ZIPS_WITHIN_ZIPS = 3
+FOLDER_COPY = b"A copy of a folder."  # The comment of a zip that is to count as one.
 _MAX_ENTRIES = 200_000  # Clutter included: a virtualenv with torch has about 25,000.
 _MAX_PATH, _MAX_NAME = 1024, 255
-_MAX_INNER_ZIP_BYTES = 100 * 2**20  # It is held in memory.
+_MAX_INNER_ZIP_BYTES = 100 * 2**20
+_SMALL_BYTES = 4 * 2**20
 
 # Never the student's work, so none of it is read or counted.
 CLUTTER = re.compile(
@@ -129,6 +133,8 @@ class _Reader:
         if level > MAX_ZIPS_WITHIN_ZIPS:
             raise NotGraded(f"It has zips more than {MAX_ZIPS_WITHIN_ZIPS} deep.")
         with zipfile.ZipFile(stream) as archive:
+            if archive.comment == FOLDER_COPY and not prefix.parts:
+                level = 0
             if len(archive.infolist()) > _MAX_ENTRIES:
                 raise NotGraded(f"It holds more than {MAX_FILES:,} files.")
             members = {_member_path(info): info for info in archive.infolist()}
@@ -167,8 +173,9 @@ class _Reader:
             level and size > _MAX_INNER_ZIP_BYTES
         ):
             try:
-                with open_() as stream:
-                    inner = io.BytesIO(stream.read(size)) if level else stream
+                # Seeking within a member of a zip would read it again each time.
+                with open_() as stream, SpooledTemporaryFile(_SMALL_BYTES) as inner:
+                    shutil.copyfileobj(stream, inner)
                     self.zip(inner, path, level + 1)
             except DAMAGE:  # It matters only if the work is nowhere else.
                 self._other(path, size, open_)
