@@ -694,3 +694,11 @@ def test_an_old_sheet_that_is_saved_twice_is_issued_afresh(pair):
     shutil.copy(copy, sheet)
     pair.run()
     assert sheet.read_bytes() == issued
+
+
+def test_a_late_sheet_does_not_replace_a_mark_that_its_marker_never_saw(pair):
+    copy = Path(shutil.copy(pair.out / "marks.csv", pair.folder))
+    pair.decide("set", "00a", "why-1", 3)
+    fill_in(copy, {"00a": {"why-1": "1"}}, to=pair.out / "marks.csv")
+    pair.run()
+    assert all("one value for why-1" in each for each in pair.column("waits_for"))
