@@ -82,7 +82,7 @@ def _grades(future: distributed.Future[Grades], names: list[str]) -> Grades:
         return [(name, Grade(not_graded=reason)) for name in names]
     except Exception as error:
         raise AutograderError(
-            f"The cluster failed: {error!r}. Once it is mended, the same command "
+            f"The cluster failed: {error!r}. Once it is repaired, the same command "
             "carries on."
         ) from error
 

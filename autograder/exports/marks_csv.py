@@ -60,17 +60,22 @@ def issue(
         # Without a byte-order mark, Excel garbles names, and then saves them garbled.
         data = as_csv([[STUDENT, *names, *added, ISSUED], *lines]).encode("utf-8-sig")
         write_whole(file, data, durable=True)
-        issued = {"digest": digest_of_file(file), "columns": names}
+        issued = {
+            "digest": digest_of_file(file),
+            "columns": names,
+            "after": _last(book),
+        }
     elif added is None:
         session.warnings += _lacking_rows(file, columns, book)
     term.set_note(f"issued {book.name}", issued | {"state": _state(book, version)})
 
 
 def _state(book: Gradebook, version: str) -> list[object]:
-    own = [
-        each.number for each in book.facts.all_imports if each.assignment == book.name
-    ]
-    return [version, own[-1], len(book.facts.decisions[book.name])]
+    return [version, _last(book), len(book.facts.decisions[book.name])]
+
+
+def _last(book: Gradebook) -> int:
+    return max(x.number for x in book.facts.all_imports if x.assignment == book.name)
 
 
 def _lacking_rows(file: Path, columns: Columns, book: Gradebook) -> list[str]:

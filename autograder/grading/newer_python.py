@@ -43,12 +43,12 @@ def pythons_needed(sources: Mapping[str, str]) -> dict[str, str]:
         lasting = faults and _faults(folder, PYTHONS[-1], names)
         # Code that no Python parses is misread by each in its own way.
         broken = {name for name, rule, _ in lasting if rule == "invalid-syntax"}
-        mended = {fault for fault in faults - lasting if fault[0] not in broken}
+        repaired = {fault for fault in faults - lasting if fault[0] not in broken}
         needed: dict[str, str] = {}
         for version in newer_pythons():
-            if mended:
-                needed |= {name: version for name, *_ in mended}
-                mended &= _faults(folder, version, names)
+            if repaired:
+                needed |= {name: version for name, *_ in repaired}
+                repaired &= _faults(folder, version, names)
         return needed
 
 

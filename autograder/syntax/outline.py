@@ -89,8 +89,10 @@ def one_name_each(node: ast.stmt) -> list[ast.stmt]:
     return [*singles]
 
 
-def _statements(source: str, mended: str, damage: list[Damage]) -> Iterator[Statement]:
-    lines, body = source.split("\n"), ast.parse(mended).body
+def _statements(
+    source: str, repaired: str, damage: list[Damage]
+) -> Iterator[Statement]:
+    lines, body = source.split("\n"), ast.parse(repaired).body
     stops = [*map(first_line, body[1:]), len(lines)]
     for node, stop in zip(body, stops, strict=False):
         start = first_line(node)

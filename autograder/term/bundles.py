@@ -18,8 +18,7 @@ def extensions(book: Gradebook) -> dict[str, datetime | int]:
     for student, due in book.due_dates.items():
         emails = {value for kind, value in student.aliases if kind == EMAIL}
         emails |= {student.person.id(EMAIL)} - {""}
-        if due != book.assignment.settings.due:
-            found |= dict.fromkeys(emails or [book.students.label(student)], due)
+        found |= dict.fromkeys(emails or [book.students.label(student)], due)
     return found
 
 

@@ -200,7 +200,8 @@ def open_term(folder: Path, author: str) -> Iterator[Term]:
         is_new = not os.path.lexists(file)
         if is_new and os.path.lexists(folder / STORE):
             raise AutograderError(
-                f"{folder / STORE} has no {DATABASE} beside it. Restore that, or move it."
+                f"{folder / STORE} has no {DATABASE} beside it. Restore that, "
+                "or move the folder."
             )
         engine = sql.create_engine(
             sql.URL.create("sqlite", database=str(file)),

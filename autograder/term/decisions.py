@@ -49,29 +49,18 @@ def confirm(
     """Keep, for the present work, the entries that wait for staff to look again."""
     found = []
     for member in book.team(student):
-        now = (
-            replace(seen, due=book.score(member).seen.due)
-            if seen
-            else book.score(member).seen
-        )
-        for column in book.entries[member]:
-            entry = book.own_entry(member, column, now)
-            is_odd = column[0] is Kind.DAYS_LATE or (
-                column[0] is Kind.OVERRIDE and entry.value == 0
-            )
-            if entry.clashes or not (member is student or column[0] in entries.SHARED):
-                continue
-            for old in entry.decisions[-1:]:
-                if entry.is_outdated or (is_odd and not old.is_confirmed):
-                    new = decision(book, member, column, old.value, now)
-                    kept = {
-                        "imported": old.imported,
-                        "issued": old.issued,
-                        "is_personal": old.is_personal,
-                    }
-                    found.append(
-                        replace(new, is_confirmed=True, reason="confirmed", **kept)
-                    )
+        now = book.score(member).seen
+        now = replace(seen, due=now.due) if seen else now
+        for column, entry in book.entries_in_force(member, now).items():
+            kind, old = column[0], entry.decisions[-1]
+            is_odd = kind is Kind.DAYS_LATE or (kind is Kind.OVERRIDE and not old.value)
+            waits = entry.is_outdated or (is_odd and not old.is_confirmed)
+            is_own = old in book.entries[member].get(column, [])
+            is_asked = member is student or kind in entries.SHARED
+            if waits and is_own and is_asked and not entry.clashes:
+                about = entries.made_for(column, old.value, now)
+                kept = replace(old, about=about, unseen=(), author="", time=None)
+                found.append(replace(kept, is_confirmed=True, reason="confirmed"))
     return found
 
 

@@ -94,7 +94,7 @@ def in_force(own: Entries, team: list[Entries], seen: Seen) -> dict[Column, Entr
             found[column] = _entry(
                 sorted([*mine.decisions, *current], key=lambda d: d.number)
             )
-        elif not has_own and (current or outdated):
+        elif not has_own and (current or (outdated and not mine.decisions)):
             found[column] = _entry(current or outdated, is_outdated=not current)
     return {column: entry for column, entry in found.items() if entry.decisions}
 
@@ -106,6 +106,15 @@ def shared_by(mate: Entries, seen: Seen, has_same_due_date: bool) -> Entries:
     if any(own_entry(each, mate.get(each, []), seen).decisions for each in own_scores):
         private.append((Kind.COMMENT, ""))
     return {k: each for k, each in mate.items() if k[0] in SHARED and k not in private}
+
+
+def only_about(entries: Entries, seen: Seen) -> Entries:
+    """Keep the decisions on this very work."""
+    return {
+        column: [each for each in decisions if not now.isdisjoint(each.about)]
+        for column, decisions in entries.items()
+        if (now := set(about(column, seen)))
+    }
 
 
 def _entry(decisions: list[Decision], is_outdated: bool = False) -> Entry:

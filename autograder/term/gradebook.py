@@ -64,6 +64,7 @@ class Gradebook:
         )
         timed = with_roster_times(matches.owners, self.name, facts, students, course)
         self.owners = {timed[x.key]: whose for x, whose in matches.owners.items()}
+        self._senders = {each.key: whose for each, whose in self.owners.items()}
         edits = facts.latest(self.name, Kind.EDIT)
         self.attempts = attempts_of_each(self.owners, edits, course.settings)
         self.raw_scores = RawScores(facts.results, assignment)
@@ -158,7 +159,7 @@ class Gradebook:
 
     def _folder_names(self, groups: list[Counted]) -> dict[Counted, str]:
         """Students keep the folder of their first attempt together."""
-        owners = {each.key: whose for each, whose in self.owners.items()}
+        owners = self._senders
         standing = {x.key for attempts in self.attempts.values() for x in attempts}
         in_use = {owners[key] for key in standing}
         names: dict[tuple[Student, ...], str] = {}
@@ -188,11 +189,12 @@ class Gradebook:
             ).value
             if isinstance(decided, Extension):
                 extensions[student] = [decided.to]
-        return {
+        dates = {
             student: max(late.extended(own.due, x, self.course.settings) for x in found)
             for student, found in extensions.items()
             if own.due and found
         }
+        return {student: due for student, due in dates.items() if due != own.due}
 
     def _score(self, student: Student) -> Score:
         settings, submission = self.course.settings, self._submissions.get(student)
@@ -218,13 +220,16 @@ class Gradebook:
         return score
 
     def entries_in_force(self, student: Student, seen: Seen) -> dict[Column, Entry]:
-        due = self.due_dates.get
-        team = [
-            rules.shared_by(self.entries[mate], seen, due(mate) == due(student))
-            for mate in self.team(student)
-            if mate is not student
-        ]
-        return rules.in_force(self.entries[student], team, seen)
+        """What was entered for the work stays, if a teammate has other work now."""
+        due, team, shared = self.due_dates.get, self.team(student), []
+        submission = self._submissions.get(student)
+        senders = (
+            self._senders[submission.counted.attempts[-1].key] if submission else ()
+        )
+        for mate in (x for x in dict.fromkeys([*team, *senders]) if x is not student):
+            found = rules.shared_by(self.entries[mate], seen, due(mate) == due(student))
+            shared.append(found if mate in team else rules.only_about(found, seen))
+        return rules.in_force(self.entries[student], shared, seen)
 
 
 class Gradebooks:

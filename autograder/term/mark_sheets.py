@@ -76,14 +76,16 @@ def import_sheet(session: Session, name: str, file: Path, is_old: bool = False) 
     if not file.is_file():
         raise AutograderError(f"There is no file at {file}.")
     digest = digest_of_file(file)
-    # One that was withdrawn stays so for as long as it lies there unchanged.
-    imports = term.facts.all_imports if is_inside else term.facts.imports
-    earlier = [x for x in imports if (x.assignment, x.path) == (name, path)]
+    own = [x for x in term.facts.all_imports if (x.assignment, x.path) == (name, path)]
+    # A sheet that was withdrawn stays so for as long as it lies there unchanged.
+    last = [x for x in own[-1:] if is_inside or x.number not in term.facts.withdrawn]
+    known = last if own else [x for x in term.facts.imports if x.assignment == name]
     issued = term.note(f"issued {name}") or {}
-    if digest in [issued.get("digest"), *(each.digest for each in earlier[-1:])]:
+    after = issued.get("after", 0) if path == MARKS else 0
+    if digest in [issued.get("digest"), *(x.digest for x in known if x.number > after)]:
         return
     book, is_reissued = session.book(name), path == MARKS and not file.is_symlink()
-    reader = _Reader(session, book, {each.number for each in earlier}, is_reissued)
+    reader = _Reader(session, book, {each.number for each in own}, is_reissued)
     changes = reader.read(file, is_old)
     new = Import(source=Source.SHEET, assignment=name, path=path, digest=digest)
     number, found = term.add_import(new).number, list[Decision]()
@@ -93,6 +95,11 @@ def import_sheet(session: Session, name: str, file: Path, is_old: bool = False) 
             unseen = (*each.unseen, *range(first, first + index))
             found.append(replace(each, imported=number, unseen=unseen))
     term.decide(map(as_of_old, found) if is_old else found)
+    if reader.is_old_copy:
+        session.warnings.append(
+            f"{file} was saved from an older copy. What was entered since still stands, "
+            "so open it again before you go on."
+        )
     if reader.confirmed:
         book, rows = session.book(name), reader.confirmed.items()
         kept = (
@@ -120,7 +127,8 @@ class _Reader:
     ) -> None:
         """`own` are the imports of the same file."""
         self.book, self._session, self._own = book, session, own
-        self._is_reissued = is_reissued  # If so, an old row may be anybody's copy.
+        self._is_reissued = is_reissued
+        self.is_old_copy = False
         self.confirmed: dict[str, Seen] = {}
         self._columns = Columns(book.assignment)
         self._problems: list[str] = []
@@ -206,36 +214,34 @@ class _Reader:
                     self._problems.append(f"{file}: {error}")
 
     def _changes(self, rows: _Rows, name: str, column: Column) -> Iterator[Decision]:
-        student, stamp = rows.student, rows.issued.stamp if rows.issued else ""
-        was = rows.issued.cells.get(name, "") if rows.issued else ""
-        typed = self._typed(
-            [x for x in rows.lines if _differs(x[name], was)], name, column
-        )
-        if not stamp or not was:
-            typed.pop(None, None)
+        student, issued = rows.student, rows.issued
+        stamp = issued.stamp if issued else ""
         history = self.book.entries[student].get(column, [])
-        ours = [x for x in history if x.imported in self._own]
-        last = [
-            x for x in ours if x.imported == ours[-1].imported and x.issued == stamp
-        ]
-        if not typed and not last:
+        own = [each for each in history if each.imported in self._own]
+        was = issued.cells.get(name, "") if issued else ""
+        changed = [line for line in rows.lines if _differs(line[name], was)]
+        if not (changed or own):
             return
-        if last and not (stamp and self._is_reissued):
-            typed = typed or self._typed_as(was, column)  # It was taken back.
-            known = {each.value for each in last}
-            typed = {} if known == typed.keys() else typed
+        typed = self._typed(changed, name, column)
+        if issued and self._is_reissued:
+            # An old copy may be anybody's, so it neither replaces nor takes back.
+            known = {each.value for each in own if each.issued == stamp}
+            self.is_old_copy |= bool(known and not typed)
+            typed, own = {k: v for k, v in typed.items() if k not in known}, []
         else:
-            ours = [] if stamp else ours
-            known = {each.value for each in history if stamp and each.issued == stamp}
-            typed = {value: by for value, by in typed.items() if value not in known}
-        row = rows.issued or self._shown.get(student)
+            last = [x for x in own if x.imported == own[-1].imported]
+            known = {each.value for each in last if each.issued == stamp}
+            typed = typed or (self._typed_as(was, column) if known else {})
+            typed = {} if known == typed.keys() else typed
+        row = issued or self._shown.get(student)
         seen = row.seen if row and row.seen else self.book.score(student).seen
         entry = self.book.own_entry(student, column, seen)
+        if entry.is_outdated and not issued:  # Only a change is for the new work.
+            typed = {k: v for k, v in typed.items() if k != entry.decisions[-1].value}
         unseen = tuple(
             each.number
             for each in (() if entry.is_outdated else entry.decisions)
-            if each.number > (rows.issued.last_decision if rows.issued else 0)
-            and each not in ours
+            if each.number > (issued.last_decision if issued else 0) and each not in own
         )
         for value, author in typed.items():
             if column[0] is Kind.CONFIRM and value:

@@ -100,7 +100,9 @@ def with_roster_times(
             timed[attempt.key] = replace(now, roster_time=time)
     for (student, time), key in moved.items():
         if (student, time) not in first_with:  # No download has explained it.
-            timed[key] = replace(timed[key], roster_time=time, doubt=Doubt.TIME_MOVED)
+            both = time, timed[key].roster_time or time
+            last = max(both, key=lambda each: max(readings(each, course.settings)))
+            timed[key] = replace(timed[key], roster_time=last, doubt=Doubt.TIME_MOVED)
     return timed
 
 

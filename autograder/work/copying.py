@@ -27,8 +27,8 @@ def walk(uploads: list[Upload]) -> Iterator[tuple[PurePosixPath, Item | None]]:
     for start, upload in zip(_paths(uploads), uploads, strict=True):
         pending = [(start, upload.item)]
         while pending:
-            path, item = pending.pop()
-            if (item := _followed(item, upload)) is None:
+            path, named = pending.pop()
+            if (item := _followed(named, upload)) is None:
                 continue
             is_folder = item.is_folder and not item.is_link
             if CLUTTER.fullmatch(path.name):

@@ -289,3 +289,32 @@ def test_no_download_has_to_stay_where_it_was(term):
     term.edit("solutions/hw0_toy/vectors.py")
     assert "Graded now: 2." in term.grade("hw0")
     assert term.cells("hw0", "score") == ["80", "100", ""]
+
+
+def test_a_marker_is_heard_who_gives_a_mark_that_another_has_moved_from(team):
+    issued = shutil.copy(sheet(team), team.folder / "issued.csv")
+    for name, mark in [
+        ("marks_1.csv", "2"),
+        ("marks_1.csv", "3"),
+        ("marks_2.csv", "2"),
+    ]:
+        fill_in(issued, {"Student A": {"why-1": mark}}, sheet(team, name))
+        printed = team.grade("hw0")
+    assert "Markers disagree" in printed
+
+
+def test_a_mark_may_be_typed_again_after_its_sheet_was_withdrawn(team):
+    for _ in range(2):
+        fill_in(sheet(team), {"Student A": FULL})
+        team.grade("hw0")
+        assert team.cells("hw0", "why-1")[0] == "3"
+        team.command("withdraw", team.command("history").splitlines()[-1].split()[0])
+        assert team.cells("hw0", "why-1")[0] == ""
+
+
+def test_saving_an_older_copy_over_the_sheet_is_pointed_out(team):
+    issued = shutil.copy(sheet(team), team.folder / "issued.csv")
+    for column, is_older in [("why-1", False), ("why-2", True)]:
+        fill_in(issued, {"Student A": {column: "1"}}, sheet(team))
+        assert ("older copy" in team.grade("hw0")) == is_older
+    assert team.cells("hw0", "why-1", "why-2")[0] == ("1", "1")

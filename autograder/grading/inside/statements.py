@@ -48,8 +48,8 @@ def compile_module(source: str, filename: str, skeleton: str = "") -> Module:
     try:
         return Module(source, _statements(source, filename), [])
     except (SyntaxError, RecursionError, MemoryError):
-        mended, damage = recover(source, skeleton)
-        return Module(source, _statements(mended, filename), damage)
+        repaired, damage = recover(source, skeleton)
+        return Module(source, _statements(repaired, filename), damage)
 
 
 def _statements(source: str, filename: str) -> list[tuple[int, bool, CodeType]]:
