@@ -48,7 +48,7 @@ def recover(source: str, skeleton: str) -> tuple[str, list[Damage]]:
     for block in file.top_level():
         if block.error:
             kind, name = file.definition(block)
-            if not (kind == "class" and file.mend_class(block, name)):
+            if not (kind == "class" and file.repair_class(block, name)):
                 file.drop(block, name, indent="")
     return "".join(file.lines), file.damage
 
@@ -79,7 +79,7 @@ class _File:
         found = _DEFINITION.match(self.lines[self._header(block)])
         return (found[1], found[2]) if found else ("", "")
 
-    def mend_class(self, block: _Block, name: str) -> bool:
+    def repair_class(self, block: _Block, name: str) -> bool:
         """Drop only the members of a class that do not compile."""
         header = self._header(block)
         body = self.lines[header + 1 : block.stop]

@@ -97,7 +97,7 @@ def import_sheet(session: Session, name: str, file: Path, is_old: bool = False) 
     term.decide(map(as_of_old, found) if is_old else found)
     if reader.is_old_copy:
         session.warnings.append(
-            f"{file} was saved from an older copy. What was entered since still stands, "
+            f"{file} was saved from an older copy. What was entered since stands, "
             "so open it again before you go on."
         )
     if reader.confirmed:
