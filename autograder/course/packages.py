@@ -4,10 +4,12 @@ As a program, this prints what `course.toml` adds to them, for pip to install.
 """
 
 import inspect
+import os
 import re
 import shlex
 import sys
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.metadata import PackageNotFoundError, distribution
 
 from packaging.requirements import Requirement
@@ -45,7 +47,9 @@ class Allowed:
 def allowed_packages(settings: Settings, layout: Layout) -> Allowed:
     """Return all that any release installs, less what is blocked."""
     wanted = [*IN_EVERY_RELEASE, *FOR_SOME_EXPERIMENTS, *settings.extra_packages]
-    installed, missing = _with_dependencies(wanted)
+    # Installing a package changes the date of its folder.
+    folders = tuple((x, os.stat(x).st_mtime_ns) for x in sys.path if os.path.isdir(x))
+    installed, missing = _with_dependencies(tuple(wanted), folders)
     if missing:
         constraints = str(layout.top_file("constraints.txt"))
         pip = [sys.executable, "-m", "pip", "install", "-c", constraints, *missing]
@@ -80,8 +84,14 @@ class _Package:
         ]
 
 
-def _with_dependencies(wanted: list[str]) -> tuple[dict[str, _Package], list[str]]:
-    """Return each package that `wanted` leads to, and the requirements not met."""
+@lru_cache(1)
+def _with_dependencies(
+    wanted: tuple[str, ...], folders: object
+) -> tuple[dict[str, _Package], list[str]]:
+    """Return each package that `wanted` leads to, and the requirements not met.
+
+    That is slow, so the answer is kept for as long as `folders` are the same.
+    """
     installed: dict[str, _Package] = {}
     missing: dict[str, str] = {}
     followed = set()

@@ -15,15 +15,8 @@ from autograder.digest import digest_of, digest_of_files, files_under
 # The packages that run when work is graded. No other can change a result.
 _ENGINE = "course", "grading", "sandbox", "syntax", "work"
 # Their files that a judge does not use.
-_POLICY = {"assignments.py", "late.py", "headlines.py", "weights.py"}
-_POLICY |= {
-    "copying.py",
-    "digests.py",
-    "questions.py",
-    "tree.py",
-    "uploads.py",
-    "written.py",
-}
+_UNUSED = {"assignments", "late", "questions", "fingerprint", "weights"}
+_UNUSED |= {"copying", "digests", "guard", "tree", "uploads", "written"}
 
 
 class GradedWith(msgspec.Struct, frozen=True):
@@ -47,16 +40,15 @@ class GradedWith(msgspec.Struct, frozen=True):
         return [name for name in fields if getattr(self, name) != getattr(other, name)]
 
 
+def engine_files() -> list[Path]:
+    files = (file for package in _ENGINE for file in files_under(PACKAGE / package))
+    return [file for file in files if file.stem not in _UNUSED]
+
+
 def graded_with(homework: Homework, confined: bool) -> GradedWith:
-    engine = [
-        file
-        for package in _ENGINE
-        for file in files_under(PACKAGE / package)
-        if file.name not in _POLICY
-    ]
     kit, course = Path(coursekit.__file__).parent, course_digests(homework)
     return GradedWith(
-        engine=digest_of([digest_of_files(engine, PACKAGE), confined]),
+        engine=digest_of([digest_of_files(engine_files(), PACKAGE), confined]),
         coursekit=digest_of_files(files_under(kit), kit),
         python=f"{platform.python_version()} on {sys.platform} {platform.machine()}",
         libraries=_libraries(homework),

@@ -22,7 +22,7 @@ from autograder.grading.grades import Grade
 from autograder.term import imports
 from tests.engine.term import GRADER, Term, contents, grade_failing, named_in
 from tests.engine.toy_course import DOT, NORM, ROOT, TOY, bodies
-from tests.support import run_job, solved, write_files
+from tests.support import python, run_job, solved, write_files
 
 COMMAND = f"""
 from pathlib import Path
@@ -124,6 +124,32 @@ def test_the_engine_the_kit_and_the_libraries_count(tmp_path, monkeypatch):
         "coursekit",
         "libraries",
     ]
+
+
+def test_the_engine_is_all_that_a_judge_imports(tmp_path):
+    listing = (
+        "print(*(m.__file__ for n, m in sys.modules.items() if 'autograder.' in n))"
+    )
+    run = python("-c", f"import sys, autograder.grading.lanes; {listing}", cwd=tmp_path)
+    imported = {Path(each) for each in run.stdout.split()}
+    others = imported - set(fingerprint.engine_files())
+    assert len(imported) > 40 and {each.name for each in others} == {"errors.py"}
+
+
+def test_a_report_or_an_unrelated_package_regrades_nothing(term, monkeypatch):
+    content = shutil.ignore_patterns("__pycache__", "graders", "right_answers")
+    engine = shutil.copytree(
+        fingerprint.PACKAGE, term.folder / "engine", ignore=content
+    )
+    monkeypatch.setattr(fingerprint, "PACKAGE", engine)
+    monkeypatch.syspath_prepend(term.folder)
+    term.run()
+    changed = ["exports/page.py", "exports/results.py", "term/scores.py", "jobs.py"]
+    write_files(engine, dict.fromkeys(changed, "# A comment."))
+    write_files(term.folder, {"unrelated-1.dist-info/METADATA": "Version: 1"})
+    assert "Graded now: 0." in term.run()
+    write_files(engine, {"grading/judge.py": "# A comment."})
+    assert "Graded now: 3." in term.run()
 
 
 def test_a_submission_is_known_by_its_files_names_and_bytes(term):
