@@ -133,13 +133,19 @@ def zero(
             "--unanswered", help="For each answer that was not found, instead."
         ),
     ] = False,
+    undo: Undo = False,
     term: TermFolder = None,
     course: CourseFile = None,
     by: By = "",
 ) -> None:
-    """Give 0 to everyone who handed in nothing."""
+    """Give 0 to everyone who has no work and no marks."""
+    if undo and unanswered:
+        raise typer.BadParameter("Those zeros are marks. Clear them in marks.csv.")
     with _deciding(hw, term, course, by, "") as staff:
-        staff.zero(unanswered)
+        if unanswered:
+            staff.zero_unanswered()
+        else:
+            staff.zero(not undo)
 
 
 @command

@@ -129,20 +129,17 @@ def teams(
 
     with changing(term, course, by) as session:
         name = assignment and session.course.assignment(assignment).name
-        found = [
-            each.team for each in import_teams(session, file, name).rows if each.team
-        ]
-        typer.echo(f"{len(found)} students are in {len(set(found))} teams.")
-        books = session.books.books.values()
-        if kept := [
-            x.name
-            for x in books
-            if x.has_begun and x.assignment.settings.teams and x.name != name
-        ]:
-            typer.echo(
-                f"Any earlier teams still hold for {', '.join(kept)}. To change that,"
-                " add --for."
-            )
+        imported = import_teams(session, file, name)
+        wanted = {s: row.team for s, row in session.books.students.members(imported)}
+        names = [team for team in wanted.values() if team]
+        typer.echo(f"{len(names)} students are in {len(set(names))} teams.")
+        for book in session.books.books.values():
+            rows = book.matches.rows
+            if book.matches.teams and any(rows[s].team != wanted[s] for s in wanted):
+                typer.echo(
+                    f"The earlier teams still hold for {book.name}, which has begun. "
+                    f"To change them, add --for {book.name}."
+                )
 
 
 @command
@@ -180,9 +177,9 @@ def uploaded(
 
     with changing(term, course, by) as session:
         name = "" if hw.lower() == "term" else session.course.assignment(hw).name
-        if not (found := session.term.decide(as_uploaded(session.term, name))):
+        if not session.term.decide(as_uploaded(session.term, name)):
             raise AutograderError(f"No run has written the files of {hw} yet.")
-        typer.echo(f"Recorded the grades of {len(found)} students as uploaded.")
+        typer.echo(f"Recorded the grades of {hw} as uploaded.")
 
 
 @command
@@ -250,7 +247,7 @@ def erase(
     by: By = "",
 ) -> None:
     """Delete a student's work, grades and name from the term, for good."""
-    from autograder.cli.running import changing
+    from autograder.cli.running import changing, opened
     from autograder.term import upkeep
 
     with changing(term, course, by, is_quiet=True) as session:
@@ -260,6 +257,8 @@ def erase(
                 f"Erase {found.person.label}? It cannot be undone.", abort=True
             )
         upkeep.erase(session, found)
+    with opened(term, course, by) as session:
+        session.term.compact()
     typer.echo(
         "Erased. They are still in any backup, download, roster or sheet of your own."
     )

@@ -6,7 +6,9 @@ from datetime import datetime
 from autograder.exports.rows import days
 from autograder.exports.waits import attempt_lines, waits_for
 from autograder.term.columns import column_name
+from autograder.term.entries import about
 from autograder.term.facts import (
+    Attempt,
     Choice,
     Decision,
     Extension,
@@ -24,10 +26,13 @@ from autograder.term.students import Student
 _OF_A_TEAM = Kind.MARK, Kind.PART, Kind.DAYS_LATE, Kind.FIX, Kind.ACCEPT
 _ACTS = {
     Kind.EXCUSE: "excused",
+    Kind.ZERO: "gave 0 for nothing",
     Kind.ACCEPT: "accepted the held score",
     Kind.FIX: "replaced the files with a fix",
     Kind.EDIT: "changed an attempt's files on disk",
 }
+
+Event = tuple[datetime | None, str, str]  # When, who and what.
 
 
 def imports(books: Gradebooks) -> Iterator[str]:
@@ -55,44 +60,43 @@ def summary(book: Gradebook, student: Student) -> str:
 
 
 def history(books: Gradebooks, book: Gradebook, student: Student) -> Iterator[str]:
-    score = book.score(student)
     yield summary(book, student)
     yield from (f"  {line}" for line in attempt_lines(book, student))
     attempts = [each for each, whose in book.owners.items() if student in whose]
-    files = {each.file for each in attempts}
-    work = score.submission and score.submission.work
-    events = []
-    for result in book.raw_scores.by_number.values():
-        if result.file in files or (work and result.code == work.code):
-            outcome = (
-                f"{book.raw_scores.total(result):g}" if result.tests else "no score"
-            )
-            counts = score.submission and score.submission.result == result.number
-            words = (
-                f"graded: {outcome}. {result.not_graded}".strip()
-                + " (counts)" * bool(counts)
-            )
-            events.append((result.time, "autograder", words))
-    keys, team = {each.key for each in attempts}, set(book.team(student))
-    for each in (x for x in books.facts.all_decisions if x.assignment == book.name):
-        whose = set(book.by_key.get(each.student, ()))
-        if (
-            student in whose
-            or each.item in keys
-            or (whose & team and each.kind in _OF_A_TEAM)
-        ):
-            words = _decided(each, book, student) + _whence(each, books.facts)
-            mate = whose - {student} and student not in whose
-            events.append(
-                (
-                    each.time,
-                    each.author,
-                    words
-                    + (f", for {books.students.label(whose.pop())}" if mate else ""),
-                )
-            )
+    events = [*_results(book, student, attempts), *_decisions(book, student, attempts)]
     for time, author, words in sorted(events, key=lambda event: str(event[0])):
         yield f"  {_signed(time, author, books)}  {words}"
+
+
+def _results(
+    book: Gradebook, student: Student, attempts: list[Attempt]
+) -> Iterator[Event]:
+    submission, files = book.score(student).submission, {x.file for x in attempts}
+    work = submission and submission.work
+    for each in book.raw_scores.by_number.values():
+        if each.file in files or (work and work.code == each.code):
+            score = f"{book.raw_scores.total(each):g}" if each.tests else "no score"
+            counts = " (counts)" * bool(submission and submission.result == each.number)
+            words = f"graded: {score}{counts}. {each.not_graded}"
+            yield each.time, "autograder", words.strip()
+
+
+def _decisions(
+    book: Gradebook, student: Student, attempts: list[Attempt]
+) -> Iterator[Event]:
+    keys, seen = {each.key for each in attempts}, book.score(student).seen
+    for each in (x for x in book.facts.all_decisions if x.assignment == book.name):
+        whose = book.by_key.get(each.student, ())
+        mates = [
+            x for x in whose if x in book.team(student) and each.kind in _OF_A_TEAM
+        ]
+        if student in whose or mates or each.item in keys:
+            words = _decided(each, book, student) + _whence(each, book.facts)
+            if mates and student not in whose:
+                words += f", for {book.students.label(mates[0])}"
+            now = about((each.kind, each.item), seen)
+            is_other = now and set(now).isdisjoint(each.about)
+            yield each.time, each.author, words + ", for other work" * bool(is_other)
 
 
 def _decided(decision: Decision, book: Gradebook, student: Student) -> str:

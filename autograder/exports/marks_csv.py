@@ -46,6 +46,8 @@ def issue(
         *(x.digest for x in book.facts.all_imports if x.assignment == book.name),
     ]
     added = _added_columns(file, columns, issued.get("columns", []), book)
+    if added is not None and any(each.team for each in book.scores.values()):
+        added["team"] = {student: score.team for student, score in book.scores.items()}
     # What was saved since this command read it must be read before it is replaced.
     if added is not None and (not file.exists() or digest_of_file(file) in known):
         lines = (

@@ -94,7 +94,9 @@ def _card(question: Question, team: list[Row], answers: Answers) -> Card:
     files = {f"{address}/{k}": PurePosixPath(v) for k, v in details.attachments.items()}
     named = question.prompt + text
     return Card(
-        authors=printable("; ".join(score.submission.team)),
+        authors=printable(
+            f"{score.team}: " * bool(score.team) + "; ".join(score.submission.team)
+        ),
         marks=", ".join(dict.fromkeys(map(as_points, marks))),
         text=text,
         is_blank=bool(work and name in work.blank),

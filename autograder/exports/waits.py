@@ -27,7 +27,8 @@ _WAITS = {
     Why.MARKED_LATE: "days_late (marked late, with no time that says so)",
     Why.NO_ZONE: "export_time_zone or days_late (the time could be two moments)",
     Why.FREE_DAYS: "how late an earlier assignment was",
-    Why.LOST_ITEM: "a new mark for {}, whose rubric has lost an item",
+    Why.UNFIT: "a new mark for {}, whose rubric or points have changed",
+    Why.NO_MARKS: "marks, or a zero",
     Why.MARKS: "marks for {}",
 }
 _DOUBTS = {
@@ -63,10 +64,8 @@ _TO_DO = {
     Why.NO_TIME: ("No time is given", [_DAYS]),
     Why.MARKED_LATE: ("Marked late, with no time that says so", [_DAYS]),
     Why.NO_ZONE: ("The time could be two moments. Set export_time_zone, or", [_DAYS]),
-    Why.LOST_ITEM: (
-        "Marked with an item that the rubric has lost",
-        ["set {who} {column} N"],
-    ),
+    Why.UNFIT: ("No longer fits its rubric or points", ["set {who} {column} N"]),
+    Why.NO_MARKS: ("Has no marks", ["zero {all}", "excuse {who}"]),
     Why.NO_HAND_IN: ("Handed in nothing", ["zero {all}", "excuse {who}"]),
 }
 _UNMATCHED = "Matches nobody"
@@ -157,6 +156,8 @@ def to_do(book: Gradebook, options: str = "") -> dict[str, list[ToDo]]:
                         _handle(book, student),
                     )
             found[title].append(item)
+    if not any(score.marks for score in book.scores.values()):  # Marking is to come.
+        found[_TO_DO[Why.NO_MARKS][0]] = []
     if len(doubts := found[_TO_DO[Why.ATTEMPTS][0]]) > 1:
         doubts[-1].commands += commands(["choose {all} --all-from IMPORT"], "")
     downloads = {each.path: each for each in book.facts.downloads(book.name)}

@@ -133,11 +133,11 @@ class Term:
     def commit(self) -> None:
         self._connection.commit()
 
-    def copy_database(self, to: Path) -> None:
-        """Write a copy that holds nothing of what has been deleted."""
+    def compact(self, to: Path | None = None) -> None:
+        """Write the database afresh, or a copy of it, with nothing that was deleted."""
         self.commit()
         driver: Any = self._connection.connection.driver_connection
-        driver.execute("VACUUM INTO ?", [str(to)])
+        driver.execute(*(("VACUUM INTO ?", [str(to)]) if to else ("VACUUM",)))
 
     def rows(self, name: str, *columns: str, **among: Any) -> list[Any]:
         """Return some columns of the rows whose cells are `among` the given ones."""
@@ -214,7 +214,6 @@ def open_term(folder: Path, author: str) -> Iterator[Term]:
         sql.event.listen(engine, "begin", lambda line: line.exec_driver_sql("BEGIN"))
         try:
             with engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA secure_delete = ON")
                 _migrate(connection, file)
                 term = Term(folder, connection, author)
                 try:

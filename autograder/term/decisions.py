@@ -31,15 +31,16 @@ def decision(
     seen: Seen | None = None,
 ) -> Decision:
     """Make one about the student's present work, unless its author saw other work."""
-    digests = entries.made_for(column, value, seen or book.score(student).seen)
-    kind, item = column
+    (kind, item), now = column, book.score(student).seen
+    is_comment = column == (Kind.COMMENT, "")
     return Decision(
         assignment=book.name,
         student=student.key,
         kind=kind,
         item=item,
         value=value,
-        about=digests,
+        about=entries.made_for(column, value, seen or now),
+        is_personal=is_comment and entries.is_set_apart(book.entries[student], now),
     )
 
 
@@ -58,7 +59,7 @@ def confirm(
             is_own = old in book.entries[member].get(column, [])
             is_asked = member is student or kind in entries.SHARED
             if waits and is_own and is_asked and not entry.clashes:
-                about = entries.made_for(column, old.value, now)
+                about = (*old.about, *entries.made_for(column, old.value, now))
                 kept = replace(old, about=about, unseen=(), author="", time=None)
                 found.append(replace(kept, is_confirmed=True, reason="confirmed"))
     return found

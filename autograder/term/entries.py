@@ -12,6 +12,7 @@ NO_HAND_IN = Seen("no hand-in", "no hand-in", "no hand-in")
 IN_DOUBT = Seen("in doubt", "in doubt", "in doubt")
 # Unless they are personal, these also fill the empty cells of a student's team.
 SHARED = {Kind.MARK, Kind.PART, Kind.DAYS_LATE, Kind.COMMENT}
+PERSONAL = {Kind.OVERRIDE, Kind.TOTAL, Kind.EXCUSE, Kind.ADJUSTMENT}
 
 Column = tuple[Kind, str]  # A kind of decision, and its item.
 Entries = dict[Column, list[Decision]]  # One student's, the oldest first.
@@ -48,7 +49,7 @@ def about(column: Column, seen: Seen) -> tuple[str, ...]:
         return seen.content, seen.code
     if kind is Kind.DAYS_LATE:
         return seen.timing, f"{seen.timing} due {seen.due}"
-    return (seen.content,) if kind is Kind.TOTAL else ()
+    return (seen.content,) if kind in (Kind.TOTAL, Kind.ZERO) else ()
 
 
 def made_for(column: Column, value: Value, seen: Seen) -> tuple[str, ...]:
@@ -67,6 +68,11 @@ def own_entry(column: Column, decisions: list[Decision], seen: Seen) -> Entry:
         if not decisions:
             return EMPTY
         last, is_outdated = decisions[-1], True
+    # A later word on the work that it was first made for has replaced it.
+    if last is not decisions[-1]:
+        later = decisions[decisions.index(last) + 1 :]
+        if about_both := [x for x in later if not set(x.about).isdisjoint(last.about)]:
+            last, is_outdated = about_both[-1], about_both[-1].value != last.value
     if last.unseen or last.value is None or is_outdated:
         rivals = [each for each in decisions if each.number in last.unseen]
         return _entry([*rivals, last], is_outdated)
@@ -99,13 +105,19 @@ def in_force(own: Entries, team: list[Entries], seen: Seen) -> dict[Column, Entr
     return {column: entry for column, entry in found.items() if entry.decisions}
 
 
-def shared_by(mate: Entries, seen: Seen, has_same_due_date: bool) -> Entries:
-    """Leave out days from another due date, and words on a score of their own."""
-    private = [] if has_same_due_date else [(Kind.DAYS_LATE, "")]
-    own_scores = [(kind, "") for kind in (Kind.OVERRIDE, Kind.TOTAL, Kind.EXCUSE)]
-    if any(own_entry(each, mate.get(each, []), seen).decisions for each in own_scores):
-        private.append((Kind.COMMENT, ""))
-    return {k: each for k, each in mate.items() if k[0] in SHARED and k not in private}
+def shared_by(mate: Entries, has_same_due_date: bool) -> Entries:
+    kinds = SHARED if has_same_due_date else SHARED - {Kind.DAYS_LATE}
+    return {column: each for column, each in mate.items() if column[0] in kinds}
+
+
+def is_set_apart(own: Entries, seen: Seen) -> bool:
+    """Tell if a comment may be on something that is no business of a student's team."""
+    return any(
+        column[0] in PERSONAL or each.is_personal
+        for column, decisions in own.items()
+        if column[0] in PERSONAL or column == (Kind.COMMENT, "")
+        for each in own_entry(column, decisions, seen).decisions
+    )
 
 
 def only_about(entries: Entries, seen: Seen) -> Entries:

@@ -106,6 +106,7 @@ class Kind(StrEnum):
     DAYS_LATE = "days_late"
     OVERRIDE = "override"
     TOTAL = "total_override"
+    ZERO = "zero"  # For as long as there is no work and no other entry.
     CONFIRM = "confirm"
     ADJUSTMENT = "adjustment"  # Its reason.
     EXCUSE = "excuse"

@@ -210,6 +210,9 @@ class Gradebook:
             enrolment=student.enrolment,
             submission=submission,
             seen=seen,
+            team=(
+                self.matches.rows[student].team if student in self.matches.teams else ""
+            ),
             time=on_course_clocks(time, settings),
             due=on_course_clocks(due, settings),
         )
@@ -227,7 +230,7 @@ class Gradebook:
             self._senders[submission.counted.attempts[-1].key] if submission else ()
         )
         for mate in (x for x in dict.fromkeys([*team, *senders]) if x is not student):
-            found = rules.shared_by(self.entries[mate], seen, due(mate) == due(student))
+            found = rules.shared_by(self.entries[mate], due(mate) == due(student))
             shared.append(found if mate in team else rules.only_about(found, seen))
         return rules.in_force(self.entries[student], shared, seen)
 
@@ -252,9 +255,10 @@ class Gradebooks:
             costs = bool(
                 late.percent_per_day(book.assignment.settings, course.settings)
             )
+            takes_work = bool(book.assignment.homework or book.submissions)
             for score in book.scores.values():
                 gain = book.raw_scores.weigh_part_overrides(score)
-                finish(score, book.assignment, gain, costs)
+                finish(score, book.assignment, gain, costs, takes_work)
 
 
 def time_and_digests(

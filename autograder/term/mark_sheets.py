@@ -20,7 +20,7 @@ from autograder.errors import AutograderError
 from autograder.platforms.sheets import Line, Sheet, heading, listed, read_sheet
 from autograder.term import decisions
 from autograder.term.columns import WORDS, Columns, column_name
-from autograder.term.entries import Column
+from autograder.term.entries import PERSONAL, Column
 from autograder.term.facts import Decision, Import, Kind, Seen, Shown, Source, Value
 from autograder.term.gradebook import Gradebook
 from autograder.term.scores import points_of
@@ -29,6 +29,7 @@ from autograder.term.students import Student, UnknownStudent
 from autograder.work.names import as_utf8
 
 MARKS, STUDENT, ISSUED = "marks.csv", "student", "issued"
+ERASED = "erased rows"  # A note: their stamps, which markers' copies still have.
 # Of each list, the first that is filled counts.
 WHO = [STUDENT, "SID", "Student ID", "ID", "Email", "Username", "Login", "Name"]
 _MARKER = ["Marker", "Marked by", "Grader", "TA"]
@@ -41,7 +42,7 @@ _IN_SHEETS = (
     Kind.OVERRIDE,
     Kind.TOTAL,
 )
-_SHEET_NAME = re.compile(r"(?![.~])(.*[\W_])?marks[\W\d_].*", re.I)
+_SHEET_NAME = re.compile(r"(.*[\W_])?marks[\W\d_].*", re.I)
 _WORKBOOKS = ".xlsx", ".xls", ".ods", ".numbers"
 
 
@@ -55,9 +56,19 @@ class _Rows:
 
 
 def sheets_in(folder: Path) -> list[Path]:
-    """List the files such as marks.csv, marks_ta2.csv and "Copy of marks.csv"."""
+    """List the files with "marks" in their names, and any other copy of marks.csv."""
     files = folder.iterdir() if folder.is_dir() else []
-    return sorted(x for x in files if _SHEET_NAME.fullmatch(x.name) and x.is_file())
+    visible = (x for x in files if x.name[0] not in ".~" and "." in x.name)
+    return sorted(x for x in visible if x.is_file() and _is_sheet(x))
+
+
+def _is_sheet(file: Path) -> bool:
+    if file.suffix.lower() != ".csv" or _SHEET_NAME.fullmatch(file.name):
+        return bool(_SHEET_NAME.fullmatch(file.name))
+    with file.open("rb") as stream:
+        return {STUDENT, ISSUED} <= set(
+            re.findall("[a-z]+", str(stream.readline(2**16)))
+        )
 
 
 def import_sheets(session: Session, name: str) -> None:
@@ -147,6 +158,10 @@ class _Reader:
                 cells[rows.student, column] += self._changes(rows, name, column)
         if self._problems:
             raise AutograderError(f"Fix the marks first.\n{listed(self._problems)}")
+        for (student, column), found in list(cells.items()):
+            comment = student, (Kind.COMMENT, "")
+            if column[0] in PERSONAL and any(x.value is not None for x in found):
+                cells[comment] = [replace(x, is_personal=True) for x in cells[comment]]
         return [each for each in cells.values() if each]
 
     def _by_student(
@@ -156,7 +171,8 @@ class _Reader:
         known = self._session.term.load("shown", Shown, stamp=stamps - {""})
         issued = {row.stamp: row for row in known if row.assignment == self.book.name}
         groups: dict[tuple[Student, str], _Rows] = {}
-        for line in sheet.lines:
+        erased = set(self._session.term.note(ERASED) or ())
+        for line in (each for each in sheet.lines if each[ISSUED] not in erased):
             try:
                 student, row = self._whose(line, issued)
             except AutograderError as error:

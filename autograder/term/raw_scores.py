@@ -79,7 +79,7 @@ class RawScores:
         had = per_part(result.tests, earned(result.credit, worth))
         for part, points in entered.items():
             if most.get(part) and (handout := self._assignment.parts[part]):
-                share = min(points / handout, 1)
+                share = points / handout
                 score.part_overrides[part] = round(share * most[part], 4)
         return sum(points - had[part] for part, points in score.part_overrides.items())
 

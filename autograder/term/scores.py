@@ -19,6 +19,8 @@ from autograder.term.matching import Unmatched
 from autograder.term.students import Enrolment
 from autograder.work.digests import Work
 
+_SCORES = Kind.MARK, Kind.OVERRIDE, Kind.TOTAL
+
 
 class Why(StrEnum):
     """What a score can wait for."""
@@ -37,7 +39,8 @@ class Why(StrEnum):
     MARKED_LATE = auto()
     NO_ZONE = auto()
     FREE_DAYS = auto()
-    LOST_ITEM = auto()
+    UNFIT = auto()
+    NO_MARKS = auto()
     MARKS = auto()
 
 
@@ -68,6 +71,7 @@ class Score(Struct, kw_only=True):
     enrolment: Enrolment
     submission: Submission | None = None
     seen: Seen
+    team: str = ""  # Its name, if the assignment is by teams.
 
     time: datetime | None = None  # It has no zone if nothing names one.
     due: datetime | None = None  # This student's own.
@@ -101,7 +105,7 @@ class Score(Struct, kw_only=True):
 def points_of(mark: Value, question: Question) -> tuple[float, list[str]] | None:
     """Return a mark's points and items, or None if the rubric has lost an item."""
     if isinstance(mark, float):
-        return min(mark, question.points), []
+        return mark, []
     assert isinstance(mark, Mark)
     # An item is still itself once its wording is corrected.
     found = [_closest(words, tuple(question.items)) for words in mark.items]
@@ -109,7 +113,7 @@ def points_of(mark: Value, question: Question) -> tuple[float, list[str]] | None
         return None
     items = list(dict.fromkeys(found))
     points = sum(question.items[each] for each in items) + mark.adjustment
-    return round(min(max(points, 0), question.points), 4), items
+    return round(max(points, 0), 4), items
 
 
 @cache
@@ -127,6 +131,12 @@ def enter(score: Score, entries: dict[Column, Entry], assignment: Assignment) ->
         elif kind is Kind.COMMENT:
             lines = (str(x.value) for x in entry.decisions if not entry.is_outdated)
             score.comments[item] = list(dict.fromkeys(lines))
+        elif (
+            kind is Kind.PART
+            and isinstance(value, float)
+            and value > assignment.parts.get(item, value)
+        ):
+            score.wait(Why.UNFIT, item)
         elif value is not None:
             _enter_other(score, column, value)
         elif _is_in_use(column, assignment):
@@ -136,21 +146,26 @@ def enter(score: Score, entries: dict[Column, Entry], assignment: Assignment) ->
     for name in work.blank if work else ():
         if name in questions and (Kind.MARK, name) not in entries:
             score.marks[name] = 0
+    if entries.get((Kind.ZERO, ""), EMPTY).value and not any(
+        k in _SCORES for k, _ in entries
+    ):
+        score.total_override = 0
     overrides = entries.get((Kind.OVERRIDE, ""), EMPTY).decisions
     is_unclear = score.override == 0 and not all(x.is_confirmed for x in overrides)
     if is_unclear and any(score.marks.values()):
         score.wait(Why.ZERO_OVERRIDE, Kind.OVERRIDE)
 
 
-def finish(score: Score, assignment: Assignment, gain: float, costs: bool) -> None:
+def finish(
+    score: Score, assignment: Assignment, gain: float, costs: bool, takes_work: bool
+) -> None:
     """Work out the final scores. `gain` is from the parts whose points staff set.
 
-    `costs` says whether being late costs anything.
+    `costs` says whether being late costs anything. A talk or a quiz takes no work.
     """
     penalty = score.penalty if costs else Penalty(0, 0)
-    held = {
-        name for why in (Why.OUTDATED, Why.CLASH) for name in score.waits.get(why, [])
-    }
+    unclear = Why.OUTDATED, Why.CLASH, Why.UNFIT
+    held = {name for why in unclear for name in score.waits.get(why, [])}
     submission = score.submission
     code = score.override if assignment.homework else 0.0
     if code is None and penalty and score.raw is not None:
@@ -172,18 +187,23 @@ def finish(score: Score, assignment: Assignment, gain: float, costs: bool) -> No
     elif code is not None and written is not None:
         _settle(score, max(code + written + adjustment, 0), written, assignment)
     else:
-        score.code = None if code is None else round(max(code + adjustment, 0), 2)
+        if code is not None and assignment.homework:
+            score.code = round(max(code + adjustment, 0), 2)
         score.written = written
-        _say_what_is_missing(
-            score, code is None, [x for x in unmarked if x not in held]
-        )
+        lacking = [name for name in unmarked if name not in held]
+        if not submission and (
+            code is None or len(lacking) == len(assignment.questions)
+        ):
+            score.wait(Why.NO_HAND_IN if takes_work else Why.NO_MARKS)
+        else:
+            _say_what_is_missing(score, code is None, lacking)
 
 
 def _settle(score: Score, final: float, written: float, assignment: Assignment) -> None:
     """The two scores are uploaded apart, so they must add up to the final one."""
     score.final, score.waits = round(final, 2), {}
     score.written = min(written, score.final) if assignment.homework else score.final
-    score.code = round(score.final - score.written, 2)
+    score.code = round(score.final - score.written, 2) if assignment.homework else None
 
 
 def _say_what_is_missing(score: Score, lacks_code: bool, unmarked: list[str]) -> None:
@@ -193,21 +213,17 @@ def _say_what_is_missing(score: Score, lacks_code: bool, unmarked: list[str]) ->
         return
     if submission and submission.why_not and lacks_code:
         score.waits = {submission.why_not: [], **score.waits}
-    if not submission and (lacks_code or not score.marks):
-        score.wait(Why.NO_HAND_IN)
-    elif unmarked := [
-        x for x in unmarked if x not in score.waits.get(Why.LOST_ITEM, [])
-    ]:
+    if unmarked:
         score.wait(Why.MARKS, *unmarked)
 
 
 def _enter_mark(score: Score, mark: Value, question: Question) -> None:
-    if found := points_of(mark, question):
+    if (found := points_of(mark, question)) and found[0] <= question.points:
         score.marks[question.name], items = found
         if items:
             score.items[question.name] = items
     else:
-        score.wait(Why.LOST_ITEM, question.name)
+        score.wait(Why.UNFIT, question.name)
 
 
 def _enter_other(score: Score, column: Column, value: Value) -> None:

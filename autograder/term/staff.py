@@ -112,26 +112,35 @@ class Staff:
     def excuse(self, who: str, is_excused: bool) -> None:
         self._for_each(who, False, (Kind.EXCUSE, ""), is_excused or None)
 
-    def zero(self, unanswered: bool) -> None:
-        """Give 0 for handing in nothing, or else for answers that were not found."""
-        found: list[tuple[Student, Column]] = []
-        for student, score in self._book.scores.items():
-            work = score.submission and score.submission.work
-            if unanswered and work:
-                names = [
-                    x for x in score.waits.get(Why.MARKS, []) if x in work.unanswered
-                ]
-                found += [(student, (Kind.MARK, name)) for name in names]
-            elif not unanswered and Why.NO_HAND_IN in score.waits:
-                found.append((student, (Kind.TOTAL, "")))
-        if not unanswered and (
-            lost := [x.name for x in self._book.submissions.values() if x.unmatched]
+    def zero(self, is_given: bool) -> None:
+        """Give 0 to those who have no work and no marks, until they have either."""
+        book = self._book
+        if is_given and (
+            lost := [k for k, x in book.submissions.items() if x.unmatched]
         ):
             raise AutograderError(
-                f"{lost[0]} matches nobody, so it may be the work of one of them. Match"
-                " it first, or give each their own total_override."
+                f"{lost[0]} matches nobody, so it may be the work of one of them. "
+                "Match it first, or give each their own total_override."
             )
-        self._record(decision(self._book, *each, 0.0) for each in found)
+        column, lacks = (Kind.ZERO, ""), {Why.NO_HAND_IN, Why.NO_MARKS}
+        self._record(
+            decision(book, student, column, is_given or None)
+            for student, score in book.scores.items()
+            if (
+                lacks & score.waits.keys()
+                if is_given
+                else column in book.entries[student]
+            )
+        )
+
+    def zero_unanswered(self) -> None:
+        self._record(
+            decision(self._book, student, (Kind.MARK, name), 0.0)
+            for student, score in self._book.scores.items()
+            if score.submission and score.submission.work
+            for name in score.waits.get(Why.MARKS, [])
+            if name in score.submission.work.unanswered
+        )
 
     def confirm(self, who: str) -> None:
         student = self._book.find(who)

@@ -14,7 +14,7 @@ from autograder.platforms.people import Person
 from autograder.term.database import DATABASE, STORE, Term
 from autograder.term.facts import Decision, Kind, Match, Shown, Source
 from autograder.term.gradebook import Gradebook, Gradebooks
-from autograder.term.mark_sheets import import_sheets, sheets_in
+from autograder.term.mark_sheets import ERASED, import_sheets, sheets_in
 from autograder.term.matching import sender_key
 from autograder.term.session import Session
 from autograder.term.students import Student
@@ -34,13 +34,13 @@ def back_up(session: Session, to: Path) -> None:
     ]
     to.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=to.parent) as scratch:
-        term.copy_database(Path(scratch, DATABASE))
+        term.compact(Path(scratch, DATABASE))
         draft = Path(scratch, "backup.zip")
         with zipfile.ZipFile(
             draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
         ) as archive:
             archive.write(Path(scratch, DATABASE), DATABASE)
-            archive.write(session.course.file, "course.toml")
+            archive.write(session.course.file, "course-backup.toml")
             for file in files:
                 archive.write(file, file.relative_to(term.folder))
         draft.replace(to)
@@ -69,6 +69,8 @@ def erase(session: Session, student: Student) -> None:
         path = "" if each.source is Source.SUBMISSION and not attempts else each.path
         term.insert("imports", [replace(each, rows=rows, attempts=attempts, path=path)])
     term.delete("decisions", "student", keys)
+    stamps = {stamp for (stamp,) in term.rows("shown", "stamp", student=keys) if stamp}
+    term.set_note(ERASED, sorted(stamps.union(term.note(ERASED) or ())))
     term.delete("shown", "student", keys)
     term.delete("works", "key", [key for (key,) in term.rows("works", "key")])
     term.reload()

@@ -117,10 +117,10 @@ def test_adjustments_add_up_and_reach_the_upload(term):
 def test_a_zero_for_nothing_does_not_zero_work_that_comes(term):
     term.grade("hw0", gradescope(("a", 5, work())), roster=True)
     term.command("zero", "hw0")
-    assert "earlier work: 1" in term.grade(
-        "hw0", gradescope(("b", 5, work(first="", second="")))
-    )
-    assert term.cells("hw0", "code", "final") == [("100", ""), ("", ""), ("0", "0")]
+    term.grade("hw0", gradescope(("b", 5, work(first="", second=""))))
+    assert term.cells("hw0", "final") == ["", "100", "0"]
+    term.command("zero", "hw0", "--undo")
+    assert term.cells("hw0", "final") == ["", "100", ""]
 
 
 @pytest.mark.parametrize(

@@ -65,9 +65,14 @@ def test_a_folder_of_pdfs_named_after_teams(term):
 
 
 def test_a_talk_is_marked_by_team_with_nothing_handed_in(term):
-    term.grade("talk")
+    assert "autograder zero" not in term.grade("talk")
+    term.command("zero", "talk")
     term.command("set", "talk", "001", "score", 18)
-    assert term.cells("talk", "final") == ["18", "18", ""]
+    assert term.cells("talk", "final") == ["18", "18", "0"]
+    assert read_csv(term.of("talk") / "marks.csv")[0]["team"] == "Owls"
+    term.configure(more=TABLES.replace("points = 20", "points = 10"))
+    assert "No longer fits" in term.grade("talk")
+    assert term.cells("talk", "final") == ["", "", "0"]
 
 
 def test_new_teams_leave_what_has_begun_as_it_was(term):

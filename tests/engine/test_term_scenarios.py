@@ -318,3 +318,33 @@ def test_saving_an_older_copy_over_the_sheet_is_pointed_out(team):
         fill_in(issued, {"Student A": {column: "1"}}, sheet(team))
         assert ("older copy" in team.grade("hw0")) == is_older
     assert team.cells("hw0", "why-1", "why-2")[0] == ("1", "1")
+
+
+def test_a_comment_that_was_one_members_own_stays_so(team):
+    team.command("set", "hw0", "001", "comment", "For the team.")
+    team.command("excuse", "hw0", "002")
+    team.command("set", "hw0", "002", "comment", "Get well.")
+    team.command("excuse", "hw0", "002", "--undo")
+    team.command("set", "hw0", "001", "total_override", 0)
+    assert "Get well." not in team.feedback("hw0", "Student A", "feedback-1.txt")
+    own = team.feedback("hw0", "Student B", "feedback-2.txt")
+    assert "For the team." in own and "Get well." in own
+
+
+def test_a_correction_of_a_mark_that_was_kept_for_new_work_waits(term):
+    term.grade("hw0", gradescope(("a", 4, work(first="Old."))))
+    fill_in(sheet(term), {"Student A": FULL}, sheet(term, "marks_1.csv"))
+    term.follow(term.grade("hw0", gradescope(("a", 5, work(first="New.")))), "confirm")
+    fill_in(sheet(term, "marks_1.csv"), {"Student A": {"why-1": "0"}})
+    printed = term.grade("hw0")
+    assert term.cells("hw0", "final") == [""]
+    term.follow(printed, "confirm")
+    assert term.cells("hw0", "final") == ["102"]
+
+
+def test_a_new_due_date_does_not_bring_back_a_waiver_that_was_replaced(term):
+    term.grade("hw0", {"studenta_LATE_7_1_a.py": ""}, roster=True)
+    for days in (0, 3):
+        term.command("set", "hw0", "001", "days_late", days)
+    term.command("extend", "hw0", "001", 1)
+    assert term.cells("hw0", "code")[0] == ""

@@ -49,7 +49,7 @@ def test_an_excused_assignment_does_not_count(term, name, found):
 
 def test_a_total_says_what_it_lacks_and_drops_nothing_that_waits(term):
     term.command("set", "quiz2", "001", "score", "")
-    assert total(term) == ("", "", "quiz2: a hand-in, or an override")
+    assert total(term) == ("", "", "quiz2: marks, or a zero")
     assert not (term.home / "upload").exists()
 
 

@@ -40,7 +40,7 @@ def test_a_backup_is_the_whole_term(term):
     shutil.unpack_archive("backup.zip", term.home)
     term.command("term")
     after = contents(term.home)
-    assert after.pop("course.toml") and after == before and len(term.graded) == 2
+    assert after.pop("course-backup.toml") and after == before and len(term.graded) == 2
 
 
 def test_a_withdrawn_download_or_sheet_no_longer_counts(term):
@@ -69,6 +69,7 @@ def test_a_withdrawn_roster_leaves_the_class_as_it_was(term):
 def test_an_erased_student_is_nowhere_and_their_team_loses_nothing(term):
     term.command("extend", "hw0", "001", 1, "--reason", "a_private_reason")
     term.command("erase", "001", status=1)  # Nobody answered its question.
+    copy = shutil.copy(term.of("hw0") / "marks.csv", term.folder / "copy.csv")
     term.command("erase", "001", "--yes")
     everything = [x.read_bytes() for x in term.home.rglob("*") if x.is_file()]
     for words in [
@@ -80,6 +81,9 @@ def test_an_erased_student_is_nowhere_and_their_team_loses_nothing(term):
         assert not any(words.encode() in each for each in everything), words
     assert term.cells("hw0", "id", "score") == [("002", ""), ("003", "80")]
     assert term.cells("hw1", "id", "final") == [("002", "104"), ("003", "")]
+    fill_in(copy, {"Student C": {"why-1": "2"}}, term.of("hw0") / "ta1.csv")
+    term.grade("hw0")
+    assert term.cells("hw0", "why-1") == ["", "2"]
 
 
 def test_folders_that_were_graded_apart_become_one_term(term):
