@@ -184,10 +184,11 @@ def merge(session: Session, source: Session) -> None:
     )
     for result in theirs.results:
         term.add_result(result, other.grade(result.number))
-    rows = other.load("shown", Shown)
+    # Its totals were of fewer assignments, so a change in them is no news.
+    rows = [each for each in other.load("shown", Shown) if each.assignment]
     term.insert(
         "shown", [replace(x, last_decision=moved.get(x.last_decision, 0)) for x in rows]
     )
     for key, value in other.rows("notes", "key", "value"):
-        if key.startswith("grader "):
+        if key.startswith(("grader ", "migrated ", "merged ")):
             term.set_note(key, value)

@@ -2,8 +2,6 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +13,6 @@ from msgspec import Struct
 from autograder.errors import AutograderError
 from autograder.grading.fingerprint import GradedWith
 from autograder.grading.grades import Grade
-from autograder.platforms import SERVICES
 from autograder.platforms.downloads import Stray
 from autograder.platforms.people import Person
 
@@ -31,15 +28,19 @@ class Version(Struct):
 
 
 class Work(Struct):
+    """Digests of a hand-in's pieces."""
+
     whole: str = ""
     code: str = ""
     answers: dict[str, str] = {}
 
 
 class Listing(Struct, kw_only=True):
-    name: str
-    source: str
-    path: str
+    """A hand-in that counted."""
+
+    name: str  # Of its folder.
+    source: str  # `<platform>:<account>`, or the path of one that was given alone.
+    path: str  # Of the work: absolute, or within the output folder.
     students: list[Student]
     platform: str | None = None
     time: datetime | None = None
@@ -47,35 +48,51 @@ class Listing(Struct, kw_only=True):
     problem: str = ""
     unmatched: str = ""
     return_as: str = ""
-    claimed_as: str = ""
-    people: list[Student] = []
+    claimed_as: str = ""  # What the download called it,
+    people: list[Student] = []  # and whose it said that it was.
     work: Work = msgspec.field(default_factory=Work)
-    kept_over: list[str] = []
-    submission: str = ""
-    fingerprint: str = ""
+    kept_over: list[str] = []  # Versions that only staff could prefer to it.
+    submission: str = ""  # The grading that has this
+    fingerprint: str = ""  # and this is its grade.
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Tell if its files were read, but it waited for staff to choose."""
+        return bool(self.problem and self.submission)
 
 
 class Sighting(Struct):
-    version: str
+    """A version of a hand-in that some run was given."""
+
+    version: str  # Empty if staff deleted it, and only its time was remembered.
     work: str
+    listed_time: datetime | None = None  # The roster's.
 
 
 class Entry(Struct):
+    """A number in marks.csv."""
+
     value: float
-    made_for: str
-    due: datetime | None = None
+    made_for: str  # A digest of the code, time or answer that staff had before them.
+    due: datetime | None = None  # What a number of days late was counted from.
 
 
 class Reported(Struct):
+    """A student, as the last finished run showed them."""
+
     student: Student
     source: str
     scores: dict[str, float] = {}
-    emptied: list[str] = []
+    emptied: list[str] = []  # Those of the scores that they no longer had.
+    work: Work | None = None
+    timing: str = ""
     entries: dict[str, Entry] = {}
     confirmation: str = ""
 
 
 class Register(Struct):
+    """`class.json`."""
+
     homework: str
     graded_with: dict[str, GradedWith] = {}
     has_roster: bool = False
@@ -83,8 +100,8 @@ class Register(Struct):
     unmatched: list[Stray] = []
     roster_columns: tuple[str, ...] = ()
     hand_ins: list[Listing] = []
-    seen: dict[str, list[Sighting]] = {}
-    reported: list[Reported] = []
+    seen: dict[str, list[Sighting]] = {}  # By source.
+    reported: list[Reported] = []  # Those who have left come last.
 
 
 class Grading(Struct):
@@ -99,6 +116,8 @@ class History(Struct):
 
 
 class Answers(Struct):
+    """`answers.json`."""
+
     answers: dict[str, str] = {}
     plots: list[str] = []
 
@@ -125,6 +144,8 @@ def as_person(student: Student) -> Person:
 
 
 def without_headlines(grade: Grade) -> Grade:
+    """Format 1 kept each failure's first line, which is now made when it is shown."""
+
     def reason(text: str) -> str:
         body, count = _HEADLINE.subn("", text)
         return textwrap.dedent(body) if count else text
@@ -137,45 +158,3 @@ def without_headlines(grade: Grade) -> Grade:
         for part in grade.parts
     )
     return replace(grade, parts=tuple(parts))
-
-
-def own_files(folder: Path, register: Register, questions: list[str]) -> list[str]:
-    """Name the files that the autograder wrote there."""
-    names = [REGISTER, "grades.csv", "report.html", "autograder-files.txt"]
-    names += [
-        "upload/feedback.zip",
-        *(f"upload/{x.name.lower()}.csv" for x in SERVICES if x.upload_needs),
-    ]
-    names += (f"questions/{name}.html" for name in questions)
-    listed = {each.name: each for each in register.hand_ins}
-    # A hand-in that a later one replaced kept its folder, but not its record.
-    for name in {*listed, *_graded(folder)}:
-        files = [
-            "results.json",
-            "history.json",
-            "answers.json",
-            "uploads.zip",
-            "feedback.txt",
-        ]
-        files += (load(folder / name / "answers.json", Answers) or Answers()).plots
-        members = len(listed[name].students) if name in listed else 9
-        files += (f"feedback-{n}.txt" for n in range(1, members + 1) if members > 1)
-        files += (
-            f"work/{x}.zip"
-            for x in [name, listed[name].claimed_as if name in listed else name]
-        )
-        names += (f"{name}/{file}" for file in files)
-    names += (
-        each.path for each in register.hand_ins if not Path(each.path).is_absolute()
-    )
-    paths = {name: folder / name for name in names if ".." not in name.split("/")}
-    return sorted(
-        name for name, x in paths.items() if x.is_file() and not x.is_symlink()
-    )
-
-
-def _graded(folder: Path) -> Iterator[str]:
-    for file in folder.glob("*/history.json"):
-        with suppress(AutograderError):  # It is someone else's file.
-            if (history := load(file, History)) and history.attempts:
-                yield file.parent.name
