@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from autograder.digest import digest_of
 from autograder.errors import AutograderError
+from autograder.platforms import FOLDERS
 from autograder.platforms.people import Person, RosterRow, id_key
 from autograder.term import decisions
 from autograder.term.database import Term
@@ -92,12 +93,16 @@ class Finder:
 
 def choices(book: Gradebook, finder: Finder, attempts: Attempts) -> Iterator[Decision]:
     """A student who is named in several hand-ins keeps the one that counted."""
-    migrated = {each.key for own in attempts.values() for each in own}
+    migrated = {each.key: each for own in attempts.values() for each in own}
+    uploaded = {k for k, each in migrated.items() if each.platform != FOLDERS.name}
     for student, listing in finder.listings.items():
-        own = {each.key for each in attempts[listing.name]}
-        theirs = (each.key for each in book.attempts.get(student, []))
-        if others := tuple(key for key in theirs if key in migrated and key not in own):
-            choice = Choice(passed_over=others, seen=others)
+        others = migrated.keys() & {x.key for x in book.attempts.get(student, [])}
+        if listing.platform == FOLDERS.name:
+            # It came by email, perhaps in place of a team's. Only a roster says whose.
+            others |= uploaded
+        others -= {each.key for each in attempts[listing.name]}
+        if passed := tuple(sorted(others)):
+            choice = Choice(passed_over=passed, seen=passed)
             yield decisions.decision(book, student, (Kind.CHOICE, ""), choice)
 
 
