@@ -42,8 +42,10 @@ def attempts_of_each(
     """List each student's attempts, less those that staff have edited into others."""
     by_key = {each.key: each for each in owners}
     found = defaultdict(list)
+    restored = {each.value for each in edits.values() if each.imported}
     for old, students in owners.items():
-        edit = edits.get(old.key) or edits.get(former_work(old, old.content))
+        former = "" if old.key in restored else former_work(old, old.content)
+        edit = edits.get(old.key) or edits.get(former)
         new = by_key.get(str(edit.value)) if edit else None
         # An older download that is unzipped over a newer one is no edit.
         if new in (None, old) or (new and is_before(new, old, settings)):

@@ -11,6 +11,7 @@ from autograder.course import late
 from autograder.course.assignments import Assignment, Course
 from autograder.digest import digest_of
 from autograder.errors import AutograderError
+from autograder.platforms import PASSING_IDS
 from autograder.term import entries as rules
 from autograder.term.attempts import Counted, attempts_of_each, counted
 from autograder.term.entries import EMPTY, Column, Entry
@@ -103,9 +104,13 @@ class Gradebook:
 
     @cached_property
     def folders(self) -> dict[str, list[Student]]:
+        """Say whom each name or number means that holds only for this assignment."""
         folders = defaultdict(list)
         for student, submission in self._submissions.items():
             folders[submission.name].append(student)
+        for student, sender in self.matches.senders.items():
+            for number in (value for kind, value in sender.ids if kind in PASSING_IDS):
+                folders[number] += [student] * (student not in folders[number])
         return folders
 
     def _listed(self) -> list[Student]:

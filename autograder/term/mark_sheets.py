@@ -90,7 +90,8 @@ def import_sheet(session: Session, name: str, file: Path, is_old: bool = False) 
     own = [x for x in term.facts.all_imports if (x.assignment, x.path) == (name, path)]
     # A sheet that was withdrawn stays so for as long as it lies there unchanged.
     last = [x for x in own[-1:] if is_inside or x.number not in term.facts.withdrawn]
-    known = last if own else [x for x in term.facts.imports if x.assignment == name]
+    others = {x.path: x for x in term.facts.imports if x.assignment == name}
+    known = last if own else others.values()  # A new one may only be renamed.
     issued = term.note(f"issued {name}") or {}
     after = issued.get("after", 0) if path == MARKS else 0
     if digest in [issued.get("digest"), *(x.digest for x in known if x.number > after)]:
@@ -151,7 +152,7 @@ class _Reader:
         sheet = read_marks(file, self._columns)
         columns = {k: v for k, v in self._columns.by_name.items() if sheet.has(k)}
         groups = self._by_student(sheet, list(columns), is_old)
-        self._check_other_columns(file, sheet, groups)
+        self._check_other_columns(file, sheet, groups, is_old)
         cells: dict[tuple[Student, Column], list[Decision]] = defaultdict(list)
         for rows in groups:
             for name, column in columns.items():
@@ -205,7 +206,7 @@ class _Reader:
         return student, row if student in owners else None
 
     def _check_other_columns(
-        self, file: Path, sheet: Sheet, groups: list[_Rows]
+        self, file: Path, sheet: Sheet, groups: list[_Rows], is_old: bool
     ) -> None:
         """Staff may add columns of words. Numbers may be marks that would be lost."""
         names = list(self._columns.by_name)
@@ -221,7 +222,9 @@ class _Reader:
             ]
             is_near = difflib.get_close_matches(name.lower(), names, cutoff=0.8)
             if any(
-                is_near or _IS_FEEDBACK.search(name) or re.match(r"[-+.,]?\d", x)
+                is_near
+                or (_IS_FEEDBACK.search(name) and not is_old)
+                or re.match(r"[-+.,]?\d", x)
                 for x in cells
             ):
                 try:

@@ -56,7 +56,7 @@ class RawScores:
             parts = _parts(result)
             earlier = (x for x in self._of_code[result.code] if not x.not_graded)
             rivals = [each for each in earlier if _parts(each) == parts]
-            best = max([result, *rivals], key=self.total)
+            best = max([result, *reversed(rivals)], key=self.total)
         return replace(
             submission,
             result=best.number,

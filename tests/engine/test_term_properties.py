@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -74,6 +74,14 @@ class Decision:
     stamp: str = ""  # Of the row that it was typed in.
     sheet: Path | None = None  # If that was a marker's own.
     is_confirmed: bool = False
+    kept_from: tuple = ()  # The earlier work that a confirmed one is about too.
+
+    def is_about(self, *pieces):
+        return any(each in pieces for each in [self.about, *self.kept_from])
+
+    def is_overtaken_by(self, later):
+        pieces = [piece for piece, _ in [self.about, *self.kept_from]]
+        return later.about[0] in pieces
 
 
 # The model
@@ -137,8 +145,14 @@ class Book:
         """Return the decisions that nobody has replaced, and if they are current."""
         every, piece = self.decisions[student, column], self.piece(student, column)
         now = (piece, None), (piece, self.due(student))
-        current = [each for each in every if each.about in now]
+        current = [each for each in every if each.is_about(*now)]
         rivals = current or [x for x in every if x.about[0] == every[-1].about[0]]
+        for later in every[every.index(current[-1]) + 1 :][::-1] if current else ():
+            if current[-1].is_overtaken_by(later):
+                is_same = later.value == current[-1].value
+                rivals = [x for x in every if x.about[0] == later.about[0]]
+                current = current if is_same else []
+                break
         standing = [x for x in rivals if not any(x in later.saw for later in rivals)]
         return [each for each in standing if each.value], bool(current)
 
@@ -171,6 +185,7 @@ class Book:
             for each in waiting:
                 last = self.own(each, column)[0][-1]
                 source = {"stamp": last.stamp, "sheet": last.sheet}
+                source["kept_from"] = (last.about, *last.kept_from)
                 self.decide(each, column, last.value, is_confirmed=True, **source)
 
     def _needs_confirming(self, student, column):
@@ -398,7 +413,7 @@ class Copy:
         if made:  # A marker can correct a sheet of their own.
             is_new = value != made[-1].value
         else:  # The same value on the same row may be the same sheet, seen again.
-            known = [each.value for each in every if each.stamp == stamp]
+            known = [x.value for x in every if (x.stamp, x.sheet) == (stamp, sheet)]
             is_new = value not in [was, *known]
         if is_new:
             decision = self.views[student, column]
@@ -586,7 +601,9 @@ class Staff(RuleBasedStateMachine):
 
 
 def slow(examples, **more):
-    return settings(max_examples=examples, suppress_health_check=[*HealthCheck], **more)
+    """Shrinking a failure would take many minutes."""
+    more |= {"phases": [Phase.generate], "suppress_health_check": [*HealthCheck]}
+    return settings(max_examples=examples, **more)
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
