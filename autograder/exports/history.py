@@ -96,7 +96,7 @@ def _decisions(
                 words += f", for {book.students.label(mates[0])}"
             now = about((each.kind, each.item), seen)
             is_other = now and set(now).isdisjoint(each.about)
-            yield each.time, each.author, words + ", for other work" * bool(is_other)
+            yield each.time, each.author, words + " [other work]" * bool(is_other)
 
 
 def _decided(decision: Decision, book: Gradebook, student: Student) -> str:

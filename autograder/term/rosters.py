@@ -81,6 +81,8 @@ def with_roster_times(
         for student in owners[each]
         if each.roster_time
     }
+    # However it is packed, the same work has one time.
+    time_of = {(owners[x], x.content): x.roster_time for x in owners if x.roster_time}
     moved: dict[tuple[Student, datetime], str] = {}
     for attempt, rows in _listed(owners, name, facts, students, course):
         times = {
@@ -93,11 +95,12 @@ def with_roster_times(
         if any(first_with.get(key, attempt.content) != attempt.content for key in keys):
             continue
         # A platform's time moves with the work. Staff type the others, and fix them.
-        if now.roster_time not in (None, time) and all(row.time_from for row in rows):
+        work = owners[attempt], attempt.content
+        if time_of.get(work, time) != time and all(row.time_from for row in rows):
             moved |= dict.fromkeys(keys, attempt.key)
         else:
             first_with |= dict.fromkeys(keys, attempt.content)
-            timed[attempt.key] = replace(now, roster_time=time)
+            time_of[work], timed[attempt.key] = time, replace(now, roster_time=time)
     for (student, time), key in moved.items():
         if (student, time) not in first_with:  # No download has explained it.
             both = time, timed[key].roster_time or time

@@ -126,7 +126,7 @@ def test_work_that_was_gone_keeps_its_marks_when_its_download_comes(term):
 def test_earlier_grades_and_entries_are_in_the_history(term):
     unpack("canvas", term.folder)
     printed = term.command("history", "004", "--term", term.out)
-    assert "graded: 60." in printed and "graded: 100. (counts)" in printed
+    assert "graded: 60." in printed and "graded: 100 (counts)." in printed
     assert "format 1  override: 0" in printed
 
 
