@@ -62,6 +62,7 @@ class Outcome:
 
     files: dict[str, AssignmentFiles] = field(default_factory=dict)
     totals: list[Total] = field(default_factory=list)
+    term_uploads: uploads.Uploads | None = None
     term_files: list[str] = field(default_factory=list)
     submissions: list[Submission] = field(default_factory=list)  # Those it is about.
     graded: int = 0
@@ -96,9 +97,11 @@ def check(assignment: Assignment, given: Given, course: Course, folder: Path) ->
 
 def grade(session: Session, name: str, given: Given, options: Options) -> Outcome:
     """Import what is given, and grade all of the assignment's work that needs it."""
-    term, assignment = session.term, session.course.assignment(name)
+    assignment = session.course.assignment(name)
     name, brought = assignment.name, set[str]()
-    roster = imports.import_roster(term, given.roster, name) if given.roster else None
+    roster = (
+        imports.import_roster(session, given.roster, name) if given.roster else None
+    )
     if given.export:
         imports.import_download(session, given.export, assignment, roster)
     for each in imports.import_submissions(session, given.submissions, assignment):
@@ -185,7 +188,10 @@ def _writers(
     outputs = {name: each.outputs for name, each in outcome.files.items()}
     if with_totals or term.rows("files", "key", assignment=[""]):
         outcome.totals = totals(books)
-        outputs[""] = term_outputs(books, outcome.totals, bool(term.note(AT_TOP)))
+        outcome.term_uploads = uploads.term_uploads(books, outcome.totals)
+        outputs[""] = term_outputs(
+            books, outcome.totals, outcome.term_uploads, bool(term.note(AT_TOP))
+        )
         outcome.term_files = list(outputs[""])
     writers = [OwnFiles(term, name, each) for name, each in outputs.items()]
     for writer in writers:
@@ -306,7 +312,6 @@ def _warnings(session: Session, regraded: str) -> Iterator[str]:
         yield from (
             f"An extension was not used: {x}" for x in book.unused_extensions.values()
         )
-        yield from uploads.left_out(book)
         if bundles.is_stale(book):
             yield (
                 f"Gradescope's bundle of {name} is out of date. Run `autograder bundle"

@@ -70,7 +70,7 @@ def add_homework(course: Course, name: str, scratch: Path) -> None:
     grades = dict(grade_all(Job(homework, {x.name: x for x in styles}, scratch, 2)))
     grader = graded_with(homework, confined=True).fingerprint
     with open_session(scratch / "term", course, may_start=True) as session:
-        roster = import_roster(session.term, scratch / "roster.csv", name)
+        roster = import_roster(session, scratch / "roster.csv", name)
         import_download(session, export, assignment, roster)
         for each, style in zip(session.book(name).submissions.values(), cycle(styles)):
             assert each.work

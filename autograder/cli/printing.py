@@ -16,10 +16,10 @@ from autograder.exports.assignment import GRADES, REPORT, AssignmentFiles
 from autograder.exports.history import summary
 from autograder.exports.rows import Row
 from autograder.exports.term_files import what_it_lacks
+from autograder.exports.uploads import Uploads
 from autograder.exports.waits import to_do, waits_for
 from autograder.jobs import Outcome
 from autograder.platforms import SERVICES
-from autograder.platforms.base import Platform
 from autograder.term.facts import Kind
 from autograder.term.gradebook import Gradebook
 from autograder.term.mark_sheets import MARKS
@@ -108,7 +108,8 @@ def show_term(session: Session, outcome: Outcome) -> None:
     show_changes(session, outcome)
     table, *others = (session.term.folder / each for each in outcome.term_files)
     say(f"\nGrades:   {table}")
-    _show_uploads(others, uploads.platform_of(books.facts))
+    assert outcome.term_uploads
+    _show_uploads(others, outcome.term_uploads)
 
 
 def show_enrolment(before: dict[str, str], after: dict[str, str]) -> None:
@@ -221,19 +222,18 @@ def _show_files(files: AssignmentFiles) -> None:
     say(f"Marks:    {files.folder / MARKS}")
     say(f"Grades:   {files.folder / GRADES}")
     names = [name for name, _ in files.class_files if name.startswith(uploads.UPLOAD)]
-    _show_uploads(
-        [files.folder / x for x in names],
-        uploads.platform_of(files.book.facts, files.book.name),
-    )
     say(f"Report:   {files.folder / REPORT}")
+    _show_uploads([files.folder / each for each in names], files.uploads)
 
 
-def _show_uploads(files: list[Path], platform: Platform | None) -> None:
-    """Leave out the other platforms' files, if the class has one of its own."""
-    others = {x.name.lower() for x in SERVICES if platform and x is not platform}
+def _show_uploads(files: list[Path], found: Uploads) -> None:
+    """Leave out the other platforms' files, if the class has any of its own."""
+    others = {each.name.lower() for each in SERVICES if each not in found.platforms}
     for file in files:
         if file.stem.removeprefix("term-") not in others:
             say(f"Upload:   {file}")
+    for note in found.notes:
+        say(f"  {printable(note)}")
 
 
 def _show_list(title: str, lines: list[str], most: int | None = _LONGEST_LIST) -> None:

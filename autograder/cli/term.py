@@ -104,7 +104,7 @@ def roster(
 
     with changing(term, course, by, may_start=True) as session:
         before = session.books.students.enrolled
-        import_roster(session.term, file)
+        import_roster(session, file)
         printing.show_enrolment(before, session.books.students.enrolled)
 
 

@@ -68,7 +68,8 @@ class TermSettings(Struct, frozen=True):
     weights: dict[str, Annotated[float, Meta(ge=0, le=10_000)]] = {}
     drop_lowest: dict[str, Annotated[int, Meta(ge=0)]] = {}  # By a pattern: "quiz*".
     letters: dict[str, Annotated[float, Meta(ge=0, le=200)]] = {}
-    gradebook: str = "Course grade"  # The title of the column to upload.
+    gradebook: str = "Course grade"  # The title of the column to upload,
+    gradebook_points: Points | None = None  # and its maximum, if no roster says.
 
 
 class AssignmentSettings(Struct, frozen=True):
@@ -82,6 +83,7 @@ class AssignmentSettings(Struct, frozen=True):
     teams: bool = False  # Whether any member's work counts for the whole team.
     void: tuple[str, ...] = ()
     gradebook: dict[Literal["code", "written", "final"], str] = {}  # Columns' titles.
+    gradebook_points: Points | None = None  # Their maximum, if no roster says.
 
 
 class MarkedSettings(AssignmentSettings, frozen=True):

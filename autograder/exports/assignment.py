@@ -17,13 +17,12 @@ from msgspec import structs
 from autograder.course.layout import PACKAGE
 from autograder.course.questions import Question
 from autograder.digest import digest_of, digest_of_files, files_under
-from autograder.exports import uploads
 from autograder.exports.feedback import letter
 from autograder.exports.grades_csv import grades_csv
 from autograder.exports.own_files import Output
 from autograder.exports.results import Results, by_part, feedback, make_results
 from autograder.exports.rows import Details, Row, page_name
-from autograder.exports.uploads import UPLOAD
+from autograder.exports.uploads import UPLOAD, Uploads, uploads_of
 from autograder.exports.waits import for_staff, to_do, why_not_graded, why_unmatched
 from autograder.grading.grades import Grade
 from autograder.platforms.people import EMAIL
@@ -98,8 +97,8 @@ class AssignmentFiles:
         return [self.row(score) for score in self.book.scores.values()]
 
     @cached_property
-    def lines(self) -> list[uploads.Line]:
-        return uploads.lines_of(self.book)
+    def uploads(self) -> Uploads:
+        return uploads_of(self.book)
 
     def row(self, score: Score) -> Row:
         return Row(
@@ -165,11 +164,8 @@ class AssignmentFiles:
         yield FORMAT_FILE, _text(json.dumps, {"format_version": FORMAT})
         yield GRADES, _text(lambda: grades_csv(self.rows, self._assignment))
         yield REPORT, self._report
-        columns = uploads.columns_of(self.book)
-        for name, platform in uploads.platforms_for(self.lines).items():
-            yield name, _text(
-                uploads.upload_csv, platform, self.lines, columns, self.book.facts
-            )
+        for name, upload in self.uploads.files.items():
+            yield name, _text(upload.as_csv)
         if self._known_teams:
             yield FEEDBACK_ZIP, self._feedback_zip
         if self._with_email:
@@ -222,6 +218,7 @@ class AssignmentFiles:
         if submission.unmatched:
             yield why_unmatched(submission.unmatched)
         yield from submission.work.notes if submission.work else ()
+        yield from filter(None, {x.note: 0 for x in self._teams[submission.name]})
         if submission.is_fixed:
             yield "Staff's fix was graded in place of the student's files."
         if submission.is_accepted:
@@ -266,7 +263,7 @@ class AssignmentFiles:
             to_do(self.book),
             self._assignment,
             self._session.course,
-            uploads.left_out(self.book),
+            self.uploads.warnings,
         )
 
     def _page(self, question: Question) -> Iterator[bytes]:

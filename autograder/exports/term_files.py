@@ -1,10 +1,8 @@
 """`term.csv`, and the files that take final grades to an LMS."""
 
-import re
-
 from autograder.digest import digest_of
-from autograder.exports import uploads
 from autograder.exports.own_files import Output
+from autograder.exports.uploads import EXCUSED, Uploads
 from autograder.exports.waits import waits_for
 from autograder.platforms.sheets import Cell, as_csv
 from autograder.term.gradebook import Gradebooks
@@ -15,7 +13,7 @@ TERM_CSV = "term.csv"
 
 
 def term_outputs(
-    books: Gradebooks, totals: list[Total], at_top: bool
+    books: Gradebooks, totals: list[Total], uploads: Uploads, at_top: bool
 ) -> dict[str, Output]:
     """With an assignment's own uploads `at_top`, these need other names."""
     settings = books.course.settings.term
@@ -23,21 +21,8 @@ def term_outputs(
     names = [x for x in books.course.names if x in begun or x in settings.weights]
     header = ["student", "id", *names, "free_days_used", "total", "letter", "waits_for"]
     texts = {TERM_CSV: as_csv([header, *(_row(each, names, books) for each in totals)])}
-    taken = uploads.ids_on_the_roster(books.students)
-    lines = [
-        uploads.Line(
-            uploads.findable(x.student.person, x.student.enrolment, taken),
-            {"total": x.total},
-        )
-        for x in totals
-        if x.total is not None
-    ]
-    columns = [
-        uploads.Column("total", re.escape(settings.gradebook), settings.gradebook)
-    ]
-    for name, platform in uploads.platforms_for(lines).items():
-        name = name.replace("/", "/term-") if at_top else name
-        texts[name] = uploads.upload_csv(platform, lines, columns, books.facts)
+    for name, upload in uploads.files.items():
+        texts[name.replace("/", "/term-") if at_top else name] = upload.as_csv()
     return {name: _output(text.encode()) for name, text in texts.items()}
 
 
@@ -60,9 +45,7 @@ def what_it_lacks(total: Total, books: Gradebooks) -> list[str]:
 
 def _row(total: Total, names: list[str], books: Gradebooks) -> list[Cell]:
     person = total.student.person
-    finals = {
-        k: uploads.EXCUSED if x.is_excused else x.final for k, x in total.scores.items()
-    }
+    finals = {k: EXCUSED if x.is_excused else x.final for k, x in total.scores.items()}
     return [
         person.name,
         person.first_id,

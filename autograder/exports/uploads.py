@@ -1,36 +1,278 @@
-"""The gradebook files that an LMS imports as they are."""
+"""The gradebook files that an LMS imports as they are, each on its column's scale."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from autograder.platforms import PASSING_IDS, PLATFORMS, SERVICES
 from autograder.platforms.base import Platform
-from autograder.platforms.people import Person, id_key
+from autograder.platforms.people import GradeColumn, Person, id_key
 from autograder.platforms.sheets import Cell, as_csv
-from autograder.term.facts import Facts, Source
-from autograder.term.gradebook import Gradebook
+from autograder.term.facts import Facts
+from autograder.term.gradebook import Gradebook, Gradebooks
 from autograder.term.students import Enrolment, Students
+from autograder.term.totals import Total
+from autograder.work.names import some
 
 UPLOAD = "upload"
 EXCUSED = "excused"
 
 
 @dataclass(frozen=True)
-class Column:
+class Wanted:
+    """A score to upload, and how to know its column."""
+
     score: str  # Its name in `Line.scores`.
+    out_of: float
     pattern: str  # Of the title that the LMS's gradebook may have for it.
     title: str  # If it has no such column.
+    points: float | None = None  # The column's maximum, if the settings give one.
 
 
 @dataclass(frozen=True)
 class Line:
-    person: Person
-    scores: dict[str, Cell]
+    label: str
+    person: Person  # With only those ids that can lead to nobody else.
+    scores: dict[str, float | None]
+    is_excused: bool = False
 
 
-def findable(person: Person, enrolment: Enrolment, taken: set[str]) -> Person:
-    """Leave only those of a student's ids that can lead to nobody else."""
+@dataclass(frozen=True)
+class Target:
+    wanted: Wanted
+    heading: str
+    points: float
+
+    def scaled(self, score: float) -> float:
+        return round(score * self.points / self.wanted.out_of, 2)
+
+
+@dataclass
+class Upload:
+    """One platform's file."""
+
+    platform: Platform
+    targets: list[Target] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    waiting: list[str] = field(default_factory=list)  # Whom it leaves out for now.
+
+    def as_csv(self) -> str:
+        row = self.platform.upload_row
+        rows = [row(line.person, dict(self._cells(line))) for line in self.lines]
+        points = {each.heading: each.points for each in self.targets}
+        return as_csv(self.platform.upload_table(rows, points))
+
+    def _cells(self, line: Line) -> Iterator[tuple[str, Cell]]:
+        for target in self.targets:
+            score = target.scaled(line.scores[target.wanted.score] or 0)
+            score = min(score, target.points) if self.platform.refuses_bonus else score
+            yield target.heading, self.platform.excused if line.is_excused else score
+
+
+class Uploads:
+    """Every platform's file for one assignment, or for the term if `name` is empty."""
+
+    def __init__(
+        self, name: str, choices: list[list[Wanted]], lines: list[Line], facts: Facts
+    ) -> None:
+        """Of `choices`, the first whose columns all exist counts, or else the last."""
+        self._name, self._choices, self._facts = name, choices, facts
+        self._all = [self._upload(x, lines) for x in SERVICES if x.upload_needs]
+        self.files = {
+            f"{UPLOAD}/{each.platform.name.lower()}.csv": each
+            for each in self._all
+            if each.lines
+        }
+
+    @cached_property
+    def platforms(self) -> list[Platform]:
+        """Those that the class's work or its roster came from, or else all."""
+        imports = [x for x in self._facts.imports if self._name in ("", x.assignment)]
+        attempts = (
+            self._facts.attempts[key] for x in imports for key in x.attempts[:1]
+        )
+        used = {PLATFORMS[each.platform] for each in attempts}
+        used |= {PLATFORMS[c.platform] for x in self._facts.imports for c in x.columns}
+        ours = [each.platform for each in self._all if each.platform in used]
+        return ours or [
+            each.platform for each in self._all if each.lines or each.waiting
+        ]
+
+    @property
+    def warnings(self) -> list[str]:
+        ours = (each for each in self._all if each.platform in self.platforms)
+        return [warning for each in ours for warning in each.warnings]
+
+    @property
+    def notes(self) -> list[str]:
+        """Return all that staff should read before they upload."""
+        ours = [each for each in self._all if each.platform in self.platforms]
+        notes = [
+            f'{each.platform.name}: "{target.heading}" gets {target.wanted.score}, '
+            f"out of {target.points:g}."
+            for each in ours
+            for target in each.targets * bool(each.lines)
+        ]
+        if waiting := list(dict.fromkeys(x for each in ours for x in each.waiting)):
+            notes.append(f"Left out until their grades are final: {some(waiting)}.")
+        advice = (each.platform.upload_advice for each in ours if each.lines)
+        return [*notes, *self.warnings, *filter(None, advice)]
+
+    def _upload(self, platform: Platform, lines: list[Line]) -> Upload:
+        upload, lost = Upload(platform), []
+        upload.targets = list(self._targets(upload))
+        ids = [tuple(platform.upload_ids(each.person).values()) for each in lines]
+        counts = Counter(ids)
+        for line, key in zip(lines, ids, strict=True):
+            # Of two rows with one id, neither is known to count.
+            if not any(key) or counts[key] > 1:
+                lost.append(line.label)
+            elif line.is_excused:
+                upload.lines += [line] * bool(platform.excused)
+            elif any(line.scores[x.wanted.score] is None for x in upload.targets):
+                upload.waiting.append(line.label)  # An empty cell can clear a grade.
+            else:
+                upload.lines.append(line)
+        if lost and (len(lost) < len(lines) or self._has_work_from(platform)):
+            upload.warnings.append(
+                f"Students left out of {platform.name}'s gradebook file: {len(lost)} "
+                f"({some(lost)}). It needs each one's {platform.upload_needs}, from a "
+                "row of the roster that matches them."
+            )
+        upload.warnings += _what_it_cannot_say(upload, lines)
+        return upload
+
+    def _has_work_from(self, platform: Platform) -> bool:
+        return any(
+            each.platform == platform.name for each in self._facts.attempts.values()
+        )
+
+    def _targets(self, upload: Upload) -> Iterator[Target]:
+        for wanted in self._choices:
+            found = [self._columns(x, upload.platform, wanted[0] is x) for x in wanted]
+            if all(len(each) == 1 and each[0].title for each in found):
+                break
+        for each, columns in zip(wanted, found, strict=True):
+            points = each.points or (columns[0].points if len(columns) == 1 else None)
+            if len(columns) == 1 and points:
+                yield Target(each, columns[0].heading, points)
+                continue
+            if columns:
+                upload.warnings.append(_unsure(each, columns, upload.platform))
+            is_taken = any(
+                column.title.lower() == each.title.lower() for column in columns
+            )
+            title = f"{each.title} (out of {each.out_of:g})" if is_taken else each.title
+            yield Target(each, title, each.points or each.out_of)
+
+    def _columns(
+        self, wanted: Wanted, platform: Platform, is_first: bool
+    ) -> list[GradeColumn]:
+        """Return the columns that fit it, in the latest roster that has any."""
+        for roster in reversed(self._facts.imports):
+            is_own = is_first and self._name and roster.assignment == self._name
+            if fitting := [
+                column
+                for column in roster.columns
+                if column.platform == platform.name
+                and (
+                    re.fullmatch(wanted.pattern, column.title, re.I)
+                    if column.title
+                    else is_own
+                )
+            ]:
+                return fitting
+        return []
+
+
+def uploads_of(book: Gradebook) -> Uploads:
+    taken = _ids_on_the_roster(book.students)
+    lines = [
+        Line(
+            score.label,
+            _findable(score.person, score.enrolment, taken),
+            {"code": score.code, "written": score.written, "final": score.final},
+            score.is_excused,
+        )
+        for score in book.scores.values()
+    ]
+    return Uploads(book.name, _choices(book), lines, book.facts)
+
+
+def term_uploads(books: Gradebooks, totals: list[Total]) -> Uploads:
+    taken, settings = _ids_on_the_roster(books.students), books.course.settings.term
+    lines = [
+        Line(
+            books.students.label(each.student),
+            _findable(each.student.person, each.student.enrolment, taken),
+            {"total": each.total},
+        )
+        for each in totals
+    ]
+    title = settings.gradebook
+    wanted = Wanted("total", 100, re.escape(title), title, settings.gradebook_points)
+    return Uploads("", [[wanted]], lines, books.facts)
+
+
+def _choices(book: Gradebook) -> list[list[Wanted]]:
+    """The whole grade goes into one column, unless the gradebook has two for it."""
+    name, assignment = book.name, book.assignment
+    homework, settings = assignment.homework, assignment.settings
+    out_of = {"final": assignment.points, "written": assignment.written_points or 1}
+    out_of["code"] = homework.full_marks if homework else 1
+
+    def wanted(score: str, pattern: str, title: str = name) -> Wanted:
+        return Wanted(score, out_of[score], pattern, title, settings.gradebook_points)
+
+    if chosen := settings.gradebook:
+        return [[wanted(score, re.escape(x), x) for score, x in chosen.items()]]
+    if not homework:
+        return [[wanted("final", re.sub(r"(?<=\D)(?=\d)|[_-]", " ?", name))]]
+    number = name.partition("_")[0].removeprefix("hw")
+    ours = rf"({re.escape(name)}|(hw|homework|assignment) ?#?0*{number})"
+    titled = rf"{ours}((:| -) (?!.*\b(written|code|quiz|survey)\b).*)?"
+    code = wanted("code", rf"{titled}|{ours}\W+code\)?")
+    written = wanted("written", rf"{ours}\W+written\)?", f"{name} written")
+    return [[code, written], [wanted("final", titled)]]
+
+
+def _unsure(wanted: Wanted, columns: list[GradeColumn], platform: Platform) -> str:
+    if len(columns) > 1:
+        return (
+            f"Several of {platform.name}'s columns could be {wanted.title}'s, so none "
+            f"gets anything: {some([x.heading for x in columns])}. Name one with the "
+            "setting gradebook."
+        )
+    return (
+        f'The roster does not say what "{columns[0].heading}" on {platform.name} is out'
+        " of, so that column gets nothing. Give a whole export of the gradebook as the"
+        " roster, or set gradebook_points."
+    )
+
+
+def _what_it_cannot_say(upload: Upload, lines: list[Line]) -> Iterator[str]:
+    platform = upload.platform
+    excused = [each.label for each in lines if each.is_excused]
+    if excused and not platform.excused:
+        yield f"Excuse these in {platform.name} yourself: {some(excused)}."
+    capped = [
+        line.label
+        for line in (upload.lines if platform.refuses_bonus else ())
+        if any(
+            (line.scores[x.wanted.score] or 0) > x.wanted.out_of for x in upload.targets
+        )
+    ]
+    if capped:
+        yield (
+            f"{platform.name} takes no bonus, so these get full marks there:"
+            f" {some(capped)}."
+        )
+
+
+def _findable(person: Person, enrolment: Enrolment, taken: set[str]) -> Person:
     if enrolment is not Enrolment.UNLISTED:
         return person
     if any(id_key(value) in taken for _, value in person.ids):
@@ -39,111 +281,6 @@ def findable(person: Person, enrolment: Enrolment, taken: set[str]) -> Person:
     return person.without(PASSING_IDS)
 
 
-def ids_on_the_roster(students: Students) -> set[str]:
+def _ids_on_the_roster(students: Students) -> set[str]:
     listed = (x for x in students.all if x.enrolment is Enrolment.ENROLLED)
     return {key for student in listed for _, key in student.person.id_keys}
-
-
-def lines_of(book: Gradebook) -> list[Line]:
-    """An empty cell would clear what staff gave someone who handed in nothing here."""
-    taken, lines = ids_on_the_roster(book.students), []
-    for score in book.scores.values():
-        scores: dict[str, Cell] = {
-            "code": score.code,
-            "written": score.written,
-            "final": score.final,
-        }
-        if score.is_excused:
-            scores = dict.fromkeys(scores, EXCUSED)
-        if (
-            score.submission
-            or scores["final"] is not None
-            or score.override is not None
-        ):
-            lines.append(Line(findable(score.person, score.enrolment, taken), scores))
-    return lines
-
-
-def columns_of(book: Gradebook) -> list[Column]:
-    name, assignment = book.name, book.assignment
-    if chosen := assignment.settings.gradebook:
-        return [
-            Column(score, re.escape(title), title) for score, title in chosen.items()
-        ]
-    if not assignment.homework:
-        return [Column("final", re.sub(r"(?<=\D)(?=\d)|[_-]", " ?", name), name)]
-    number = name.partition("_")[0].removeprefix("hw")
-    ours = rf"({re.escape(name)}|(hw|homework|assignment) ?0*{number})"
-    columns = [Column("code", rf"{ours}((:| -) (?!.*written).*| code)?", name)]
-    if any(each.marks for each in book.scores.values()):
-        columns.append(Column("written", rf"{ours}\W+written\)?", f"{name} written"))
-    return columns
-
-
-def platforms_for(lines: Sequence[Line]) -> dict[str, Platform]:
-    """Name a file for each platform that could find someone."""
-    return {
-        f"{UPLOAD}/{each.name.lower()}.csv": each
-        for each in SERVICES
-        if any(_is_found(line.person, each) for line in lines)
-    }
-
-
-def upload_csv(
-    platform: Platform, lines: Iterable[Line], columns: list[Column], facts: Facts
-) -> str:
-    titles = {each.score: _title(each, platform, facts) for each in columns}
-    rows: dict[tuple[str, ...], dict[str, Cell]] = {}
-    for line in (each for each in lines if _is_found(each.person, platform)):
-        key = tuple(platform.upload_ids(line.person).values())
-        scores = {title: line.scores[score] for score, title in titles.items()}
-        if (
-            key in rows or EXCUSED in scores.values()
-        ):  # Of two rows, neither is known to count.
-            scores = dict.fromkeys(scores, None if key in rows else platform.excused)
-        rows[key] = platform.upload_row(line.person, scores)
-    return as_csv(
-        [next(iter(rows.values())).keys(), *(x.values() for x in rows.values())]
-    )
-
-
-def platform_of(facts: Facts, assignment: str = "") -> Platform | None:
-    """Return the LMS that the class's work came from, if it came from one."""
-    downloads = [
-        x for x in facts.imports if x.attempts and assignment in ("", x.assignment)
-    ]
-    used = (
-        PLATFORMS[facts.attempts[each.attempts[0]].platform]
-        for each in reversed(downloads)
-    )
-    return next((each for each in used if each.upload_needs), None)
-
-
-def left_out(book: Gradebook) -> list[str]:
-    """Warn of students whom the class's own platform could not find."""
-    platform = platform_of(book.facts, book.name)
-    if not platform or not (
-        count := sum(not _is_found(x.person, platform) for x in lines_of(book))
-    ):
-        return []
-    return [
-        f"Students left out of {platform.name}'s gradebook file: {count}. It needs each"
-        f" one's {platform.upload_needs}, from a row of the roster that matches them."
-    ]
-
-
-def _is_found(person: Person, platform: Platform) -> bool:
-    return any(platform.upload_ids(person).values())
-
-
-def _title(column: Column, platform: Platform, facts: Facts) -> str:
-    """Head a column as the latest roster that has it does."""
-    pattern = platform.gradebook_column
-    for roster in (
-        each for each in reversed(facts.imports) if each.source is Source.ROSTER
-    ):
-        matches = (pattern and pattern.fullmatch(each) for each in roster.columns)
-        fitting = [x for x in matches if x and re.fullmatch(column.pattern, x[1], re.I)]
-        if len(fitting) == 1:
-            return fitting[0][0 if platform.keeps_heading else 1]
-    return column.title

@@ -1,12 +1,11 @@
 """What every platform's file provides."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar
 
-from autograder.platforms.people import Person, RosterRow, name_key
+from autograder.platforms.people import GradeColumn, Person, RosterRow, name_key
 from autograder.platforms.sheets import Cell, Line, Sheet
 from autograder.work.copying import Upload
 from autograder.work.tree import Item
@@ -75,9 +74,13 @@ class Platform:
 
     # The upload.
     upload_needs: ClassVar[str] = ""  # Empty if it takes no grades from a file.
-    gradebook_column: ClassVar[re.Pattern[str] | None] = None  # Its group is the title.
-    keeps_heading: ClassVar[bool] = False  # Or else a column is known by its title.
+    upload_advice: ClassVar[str] = ""  # What staff must do for it to arrive as it is.
+    refuses_bonus: ClassVar[bool] = False  # A grade above its column's maximum.
     excused: ClassVar[str | None] = None
+
+    def grade_columns(self, sheet: Sheet) -> list[GradeColumn]:
+        """List the columns that take grades, if the sheet is this platform's."""
+        return []
 
     def upload_ids(self, person: Person) -> dict[str, str]:
         """Return the cells by any of which it finds a student."""
@@ -85,3 +88,9 @@ class Platform:
 
     def upload_row(self, person: Person, scores: dict[str, Cell]) -> dict[str, Cell]:
         raise NotImplementedError
+
+    def upload_table(
+        self, rows: list[dict[str, Cell]], points: dict[str, float]
+    ) -> list[list[Cell]]:
+        """Lay out the file. `points` has the maximum of each column of scores."""
+        return [[*rows[0]], *([*row.values()] for row in rows)]

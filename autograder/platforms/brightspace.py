@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 
 from autograder.errors import AutograderError
 from autograder.platforms.base import HandIn, Platform
-from autograder.platforms.people import LOGIN, SID, Person
-from autograder.platforms.sheets import Cell, Sheet
+from autograder.platforms.people import LOGIN, SID, GradeColumn, Person
+from autograder.platforms.sheets import Cell, Sheet, as_points
 from autograder.platforms.times import read_time
 from autograder.work.copying import Upload
 from autograder.work.names import (
@@ -33,6 +33,7 @@ _NAME = re.compile(
     r" ?- (?P<time>[^-]*\b20[0-9]{2}\b(?:[^-]|-(?=[0-9]))*?)(?: - (?P<file>.+))?",
     re.S,
 )
+_COLUMN = re.compile(r"(.+?) Points Grade(?: <(?:.*?MaxPoints:([\d.,]+))?.*>)?")
 
 
 class Brightspace(Platform):
@@ -40,7 +41,6 @@ class Brightspace(Platform):
     adds_up = True
     id_kind = "brightspace_id"  # Which is not OrgDefinedId.
     upload_needs = "OrgDefinedId or Username"
-    gradebook_column = re.compile(r"(.+?) Points Grade(?: <.*>)?")
 
     def read(self, items: list[Item]) -> tuple[list[HandIn], list[Item]]:
         attempts, assignments, rest = defaultdict(list), set(), []
@@ -84,6 +84,14 @@ class Brightspace(Platform):
 
     def team_name(self, sender: Person) -> str:
         return sender.name.partition(" - ")[0]  # The sender's own name may follow.
+
+    def grade_columns(self, sheet: Sheet) -> list[GradeColumn]:
+        found = (_COLUMN.fullmatch(each) for each in sheet.header)
+        return [
+            GradeColumn(self.name, x[1], x[1], as_points(x[2] or ""))
+            for x in found
+            if x
+        ]
 
     def upload_ids(self, person: Person) -> dict[str, str]:
         return {"OrgDefinedId": person.id(SID), "Username": person.id(LOGIN)}

@@ -6,8 +6,16 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from autograder.platforms.base import HandIn, Platform
-from autograder.platforms.people import EMAIL, LOGIN, SID, Person, RosterRow, squashed
-from autograder.platforms.sheets import Cell, Sheet
+from autograder.platforms.people import (
+    EMAIL,
+    LOGIN,
+    SID,
+    GradeColumn,
+    Person,
+    RosterRow,
+    squashed,
+)
+from autograder.platforms.sheets import Cell, Sheet, as_points
 from autograder.work.copying import Upload
 from autograder.work.names import COPY_NUMBER
 from autograder.work.tree import Item, is_bundle
@@ -37,8 +45,10 @@ class Canvas(Platform):
     id_kind = "canvas_id"
     not_students = "Points Possible", "Student, Test", "Test Student"
     upload_needs = "Canvas ID, SIS User ID or SIS Login ID"
-    gradebook_column = re.compile(r"(.+) \(\d+\)")
-    keeps_heading = True
+    upload_advice = (
+        "Switch off Canvas's own late policy for this assignment, or it takes its "
+        "penalty a second time."
+    )
     excused = "EX"
 
     def read(self, items: list[Item]) -> tuple[list[HandIn], list[Item]]:
@@ -74,6 +84,15 @@ class Canvas(Platform):
         *given, family = name.split() or [""]
         turned = name if "," in name else "".join([family, *given])
         return {squashed(name), squashed(row.last_name_first or turned)}
+
+    def grade_columns(self, sheet: Sheet) -> list[GradeColumn]:
+        rows = [x for x in sheet.lines if x["Student"] == "Points Possible"]
+        found = (re.fullmatch(r"(.+) \(\d+\)", each) for each in sheet.header)
+        return [
+            GradeColumn(self.name, x[0], x[1], as_points(rows[0][x[0]] if rows else ""))
+            for x in found
+            if x
+        ]
 
     def upload_ids(self, person: Person) -> dict[str, str]:
         return {

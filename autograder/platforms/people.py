@@ -59,7 +59,26 @@ class RosterRow(Struct, frozen=True, omit_defaults=True):
     team: str = ""
     submission: str = ""  # The hand-in that staff say is theirs.
     time: datetime | None = None
-    time_from: str = ""  # The platform that gave the time, unless staff typed it.
+    time_from: str = ""  # The platform that gave it and the next two, if not staff.
+    due: datetime | None = None  # An extension that was granted on the platform.
+    note: str = (
+        ""  # What staff should know of their hand-in, such as that it is a draft.
+    )
+
+
+class GradeColumn(Struct, frozen=True):
+    """A column of a platform's gradebook."""
+
+    platform: str
+    heading: str  # As an upload must write it.
+    title: str  # As staff named it. Empty if the roster is of this assignment alone.
+    points: float | None = None  # Its maximum, if the roster says.
+
+
+class Roster(Struct, frozen=True):
+    rows: tuple[RosterRow, ...]
+    columns: tuple[GradeColumn, ...] = ()
+    passed_over: tuple[str, ...] = ()  # Each row that is no student's, and why.
 
 
 def ids_differ(one: Person, other: Person) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.platforms import SERVICES
-from autograder.platforms.people import EMAIL, LOGIN, SID, Person, RosterRow
+from autograder.platforms.people import EMAIL, LOGIN, SID, Person, Roster, RosterRow
 from autograder.platforms.sheets import Line, Sheet, SheetError, listed, read_sheet
 from autograder.platforms.times import read_time
 
@@ -34,8 +34,7 @@ _STAFF = re.compile(r"instructor|teacher|ta|reader|teaching assistant", re.I)
 _ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+", re.I)
 
 
-def read_roster(path: Path) -> tuple[tuple[RosterRow, ...], tuple[str, ...]]:
-    """Return its students, and the names of its columns."""
+def read_roster(path: Path) -> Roster:
     known = [each for names in _columns(None).values() for each in names]
     sheet = read_sheet(
         path, dict.fromkeys(["Name", "SID", "Email", *known, "Identifier"])
@@ -57,7 +56,8 @@ def read_roster(path: Path) -> tuple[tuple[RosterRow, ...], tuple[str, ...]]:
         raise SheetError(listed(problems))
     if not rows:
         raise SheetError(f"{path} lists no student with a name, an ID or an email.")
-    return tuple(rows.values()), sheet.header
+    grades = (column for each in SERVICES for column in each.grade_columns(sheet))
+    return Roster(tuple(rows.values()), tuple(grades))
 
 
 def _columns(sheet: Sheet | None) -> dict[str, list[str]]:

@@ -115,6 +115,17 @@ def read_sheet(path: Path, expected: Iterable[str]) -> Sheet:
     return Sheet(tuple(names.values()), tuple(lines))
 
 
+def as_points(text: str) -> float | None:
+    """Read a column's maximum, as any locale writes it. 0 is none.
+
+    >>> as_points("1,000.00"), as_points("1.000,50"), as_points("(read only)")
+    (1000.0, 1000.5, None)
+    """
+    found = re.fullmatch(r"(\d+(?:[., ]\d{3}(?=[.,]))*)(?:[.,](\d{1,2}))?", text, re.A)
+    whole = re.sub(r"\D", "", found[1]) if found else "0"
+    return float(f"{whole}.{(found and found[2]) or 0}") or None
+
+
 def as_csv(rows: Iterable[Iterable[Cell]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(_written, row) for row in rows)

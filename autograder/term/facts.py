@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from autograder.grading.weights import Test
 from autograder.platforms.downloads import Stray
-from autograder.platforms.people import Person, RosterRow
+from autograder.platforms.people import GradeColumn, Person, RosterRow
 
 
 class Source(StrEnum):
@@ -41,7 +41,7 @@ class Import(Struct, frozen=True, kw_only=True, omit_defaults=True):
     roster: int | None = None  # The one that came with a download.
 
     rows: tuple[RosterRow, ...] = ()
-    columns: tuple[str, ...] = ()
+    columns: tuple[GradeColumn, ...] = ()
 
 
 class Doubt(StrEnum):

@@ -15,7 +15,12 @@ from autograder.term import entries as rules
 from autograder.term.attempts import Counted, attempts_of_each, counted
 from autograder.term.entries import EMPTY, Column, Entry
 from autograder.term.facts import Attempt, Choice, Extension, Facts, Import, Kind, Seen
-from autograder.term.lateness import on_course_clocks, set_days_late, set_penalties
+from autograder.term.lateness import (
+    on_course_clocks,
+    on_the_platform,
+    set_days_late,
+    set_penalties,
+)
 from autograder.term.matching import Matches, match_term
 from autograder.term.raw_scores import RawScores
 from autograder.term.rosters import with_roster_times
@@ -174,7 +179,13 @@ class Gradebook:
 
     def _due_dates(self) -> dict[Student, datetime]:
         """Return those of students with an extension. A decision beats a setting."""
-        own, extensions = self.assignment.settings, defaultdict(list)
+        own = self.assignment.settings
+        extensions: dict[Student, list[datetime | int]] = defaultdict(list)
+        for student, row in self.matches.rows.items():
+            if row.due:
+                extensions[student].append(
+                    on_the_platform(row.due, self.course.settings)
+                )
         for name, extension in own.extensions.items():
             try:
                 extensions[self.find(name)].append(extension)
@@ -210,6 +221,9 @@ class Gradebook:
             enrolment=student.enrolment,
             submission=submission,
             seen=seen,
+            note=(
+                self.matches.rows[student].note if student in self.matches.rows else ""
+            ),
             time=on_course_clocks(time, settings),
             due=on_course_clocks(due, settings),
         )

@@ -33,8 +33,10 @@ _YEARS = range(1970, 9000)  # Counting days from a time far outside would overfl
 _LONGEST_NAME = 120  # In bytes. A file system allows 255.
 
 
-def import_roster(term: Term, file: Path, assignment: str = "") -> Import:
-    rows, columns = read_roster(file)
+def import_roster(session: Session, file: Path, assignment: str = "") -> Import:
+    term, roster = session.term, read_roster(file)
+    rows, columns = roster.rows, roster.columns
+    session.warnings += roster.passed_over
     new = Import(
         source=Source.ROSTER,
         assignment=assignment,
@@ -56,7 +58,7 @@ def import_teams(session: Session, file: Path, assignment: str = "") -> Import:
     students, rows, problems = session.books.students, [], []
     if not students.has_roster:
         raise AutograderError("Teams need a roster. Give it to `autograder roster`.")
-    for row in read_roster(file)[0]:
+    for row in read_roster(file).rows:
         try:
             student = students.find(row.person.first_id or row.person.name)
             rows.append(RosterRow(Person.of(key=student.key), team=row.team))

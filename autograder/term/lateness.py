@@ -100,6 +100,12 @@ def _spends(score: Score) -> bool:
     return not score.is_excused and score.total_override is None
 
 
+def on_the_platform(due: datetime, settings: Settings) -> datetime:
+    """Give a zone to a due date that a platform wrote without one."""
+    zone = settings.late.export_time_zone or settings.time_zone or "UTC"
+    return due if due.tzinfo else due.replace(tzinfo=ZoneInfo(zone))
+
+
 def on_course_clocks(time: datetime | None, settings: Settings) -> datetime | None:
     """Return a time as staff should read it: unchanged, unless it is one moment."""
     if time is None or len(moments := late.readings(time, settings)) > 1:

@@ -36,6 +36,8 @@ def rows_for(
             if is_own and not set(new.person.ids) <= set(row.person.ids):
                 person = student.person.completed_by(new.person)
                 row = replace(row, person=person.completed_by(row.person))
+            if is_own and new.time_from:  # It is the platform's own word.
+                row = replace(row, due=new.due, note=new.note)
             if is_own or new.submission.casefold() in folders:
                 row = replace(row, submission=new.submission)
             family_first = new.last_name_first or row.last_name_first

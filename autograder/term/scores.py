@@ -68,6 +68,7 @@ class Score(Struct, kw_only=True):
     enrolment: Enrolment
     submission: Submission | None = None
     seen: Seen
+    note: str = ""  # The roster's, for staff.
 
     time: datetime | None = None  # It has no zone if nothing names one.
     due: datetime | None = None  # This student's own.

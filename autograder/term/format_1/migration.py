@@ -20,9 +20,10 @@ from autograder.course.questions import prompts
 from autograder.digest import digest_of, digest_of_file
 from autograder.errors import AutograderError
 from autograder.grading.grades import Grade
-from autograder.platforms import FOLDERS, PLATFORMS
+from autograder.platforms import FOLDERS, PLATFORMS, SERVICES
 from autograder.platforms.base import HandIn
 from autograder.platforms.people import Person, RosterRow
+from autograder.platforms.sheets import Sheet
 from autograder.term import decisions, entries, upkeep
 from autograder.term.attempts import former_work
 from autograder.term.columns import Columns
@@ -155,6 +156,8 @@ class _Migration:
         old = self._old
         present = [s for each in old.hand_ins for s in each.students] + old.missing
         former = [each.student for each in old.reported if each.student not in present]
+        sheet = Sheet(old.roster_columns, ())
+        columns = tuple(x for each in SERVICES for x in each.grade_columns(sheet))
         has_roster = old.has_roster or old.missing
         for students in (
             [present + former] * bool(former) + [present] if has_roster else ()
@@ -164,7 +167,7 @@ class _Migration:
             rows = tuple(map(RosterRow, [*known, *(x for x in people if not x.ids)]))
             facts = {
                 "rows": rows,
-                "columns": old.roster_columns,
+                "columns": columns,
                 "digest": digest_of(rows),
             }
             if rows:
