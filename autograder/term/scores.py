@@ -72,6 +72,7 @@ class Score(Struct, kw_only=True):
     submission: Submission | None = None
     seen: Seen
     team: str = ""  # Its name, if the assignment is by teams.
+    note: str = ""  # The roster's, for staff.
 
     time: datetime | None = None  # It has no zone if nothing names one.
     due: datetime | None = None  # This student's own.

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from autograder.digest import digest_of
 from autograder.errors import AutograderError
-from autograder.platforms import FOLDERS
+from autograder.platforms import FOLDERS, SERVICES
 from autograder.platforms.people import Person, RosterRow, id_key
+from autograder.platforms.sheets import Sheet
 from autograder.term import decisions
 from autograder.term.database import Term
 from autograder.term.facts import Choice, Decision, Import, Kind, Source
@@ -136,7 +137,8 @@ def _who_left(old: OldFolder, present: list[Person]) -> list[Person]:
 
 def _add(term: Term, old: OldFolder, rows: tuple[RosterRow, ...]) -> Import:
     new = old.as_import(Source.ROSTER, old.path)
-    columns = old.register.roster_columns
+    sheet = Sheet(old.register.roster_columns, ())
+    columns = tuple(x for each in SERVICES for x in each.grade_columns(sheet))
     return term.add_import(
         replace(new, rows=rows, columns=columns, digest=digest_of(rows))
     )
