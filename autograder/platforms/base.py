@@ -1,6 +1,6 @@
 """What every platform's file provides."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar
@@ -37,7 +37,7 @@ class Platform:
 
     def read(self, items: list[Item]) -> tuple[list[HandIn], list[Item]]:
         """Return the hand-ins among `items`, and the items that are none."""
-        raise NotImplementedError
+        return [], items
 
     def add_up(self, attempts: list[list[Upload]]) -> AddedUp:
         """Combine one student's attempts, which come oldest first."""
@@ -67,6 +67,16 @@ class Platform:
     def team_name(self, sender: Person) -> str:
         """Return the team that a hand-in would be from, if it were a team's."""
         return sender.name
+
+    def other_readings(self, sender: Person) -> list[Person]:
+        """Return the sender under each other kind that the download's id may be of."""
+        return []
+
+    def folder_owners(
+        self, names: Collection[str], rows: Collection[RosterRow], assignment: str
+    ) -> dict[str, Person]:
+        """Return an id, or a team's name, for each plain folder that it has named."""
+        return {}
 
     def is_sure_of(self, sender: Person) -> bool:
         """Tell if the download's id is enough to know a student by."""

@@ -120,9 +120,8 @@ def _on_the_roster(
 ) -> dict[Attempt, list[Found]]:
     """A name alone does not win a student whom another sender may also be."""
     attempts = facts.attempts_at(name)
-    indexes = {
-        p: RosterIndex(rows, PLATFORMS[p]) for p in {x.platform for x in attempts}
-    }
+    platforms = {each.platform for each in attempts}
+    indexes = {p: RosterIndex(rows, PLATFORMS[p], attempts) for p in platforms}
     rosters = {x.number: x for x in facts.imports if x.rows}
     came_with: dict[str, list[set[Student]]] = defaultdict(list)
     for download in facts.downloads(name):

@@ -1,10 +1,10 @@
 """Look up the senders of one platform's hand-ins on the roster."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.platforms import FOLDERS
+from autograder.platforms import FOLDERS, SERVICES
 from autograder.platforms.base import Platform
 from autograder.platforms.people import (
     EMAIL,
@@ -32,7 +32,13 @@ class Found:
 
 
 class RosterIndex:
-    def __init__(self, rows: dict[Student, RosterRow], platform: Platform) -> None:
+    def __init__(
+        self,
+        rows: dict[Student, RosterRow],
+        platform: Platform,
+        attempts: Sequence[Attempt] = (),
+    ) -> None:
+        """`attempts` are one assignment's, whose names may explain each other."""
         self._rows, self._platform = rows, platform
         self._index: dict[tuple[str, str], set[Student]] = defaultdict(set)
         for student, row in rows.items():
@@ -42,6 +48,12 @@ class RosterIndex:
             for kind, value in student.aliases:
                 self._index.setdefault((kind, value), {student})
                 self._index.setdefault(("any id", value), {student})
+        self._owners: dict[str, Person] = {}  # By the name of a plain folder.
+        folders = [each for each in attempts if each.platform == FOLDERS.name]
+        names = {x.name for each in folders for x in each.people if not self._named(x)}
+        for each in SERVICES if platform is FOLDERS and names else ():
+            assignment = folders[0].assignment
+            self._owners |= each.folder_owners(names, rows.values(), assignment)
 
     def match(self, attempt: Attempt, rosters: list[set[Student]]) -> list[Found]:
         """`rosters` came with it, so they tell apart namesakes of two sections."""
@@ -69,7 +81,8 @@ class RosterIndex:
 
     def _team(self, sender: Person, narrowed: Narrow) -> Found | None:
         """Match a hand-in that the platform filed under a team's name."""
-        name = id_key(squashed(self._platform.team_name(sender)))
+        owner = self._owners.get(sender.name, Person())
+        name = id_key(squashed(owner.name or self._platform.team_name(sender)))
         members = narrowed(self._find("team", name))
         if not members or self._platform.lists_team_members:
             return None
@@ -94,7 +107,12 @@ class RosterIndex:
         keys = [*sender.id_keys, (LOGIN, id_key(sender.id(EMAIL)))]
         if self._platform is FOLDERS:
             keys = [("any id", id_key(sender.name)), ("both", name_key(sender.name))]
+        keys += (key for each in self._other_readings(sender) for key in each.id_keys)
         return {student for key in keys for student in self._find(*key)}
+
+    def _other_readings(self, sender: Person) -> list[Person]:
+        owner = self._owners.get(sender.name)
+        return [owner] if owner else self._platform.other_readings(sender)
 
     def _named(self, sender: Person) -> set[Student]:
         return self._find("name", self._platform.name_key(sender.name))
@@ -109,6 +127,9 @@ class RosterIndex:
         )
         if by_name:
             return not (differs or row.submission)
+        others = self._other_readings(sender)
+        if any(key in ids.items() for each in others for key in each.id_keys):
+            return True
         is_sure = not differs and self._platform.is_sure_of(sender)
         return is_sure or set(words_of(row.person.name)) <= set(words_of(sender.name))
 
