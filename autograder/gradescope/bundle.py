@@ -18,7 +18,7 @@ from autograder.course.mistakes import load_mistakes
 from autograder.course.points import part_points
 from autograder.errors import AutograderError, CourseError
 from autograder.gradescope.metadata import EXTENSIONS
-from autograder.gradescope.results import not_graded
+from autograder.gradescope.results import STOPPED, not_graded
 from autograder.publish.folders import Files, coursekit_files, read_folder, under
 from autograder.publish.rendering import render
 
@@ -92,10 +92,9 @@ def _bundle_files(homework: Homework) -> Files:
     seconds = 60 * homework.settings.gradescope.timeout_minutes - _SPARE_SECONDS
     project = tomllib.loads(Layout().top_file("pyproject.toml").read_text("utf-8"))
     needed = [*project["project"]["dependencies"], *homework.settings.extra_packages]
-    unfinished = not_graded("The grader was stopped. It may have run out of memory.")
     texts = {name: render(name, homework, seconds=seconds) for name in _SCRIPTS} | {
         "requirements.txt": "\n".join([*needed, ""]),
-        "unfinished.json": json.dumps(unfinished),
+        "unfinished.json": json.dumps(not_graded(STOPPED)),
     }
     return {
         **{name: text.encode() for name, text in texts.items()},

@@ -1,9 +1,10 @@
 """What Gradescope says of a submission, and what the course's policies make of it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct, structs
@@ -13,10 +14,13 @@ from autograder.course.homework import Homework
 from autograder.errors import NotGraded
 
 Time = Annotated[datetime, Meta(tz=True)]
-# Gradescope requires a score, and has no way to say that there is none.
+# Gradescope requires a score, and has no way to say that there is none. Its spec is
+# silent on negative scores, so this is a sign for staff, and is never read back.
 NO_SCORE = -1
+HISTORY = "tested"  # The key in `extra_data` under which each result hands them on.
 EXTENSIONS = "extensions.json"  # Beside the settings: due dates, by email.
 _DAY = timedelta(hours=24)
+_SAME_TIME = timedelta(seconds=1)  # The two fields need not be written alike.
 
 
 class Dates(Struct):
@@ -32,6 +36,14 @@ class Earlier(Struct):
     submission_time: Time
     score: float | None = None
     autograder_error: bool | None = None
+    results: Any = None  # Only the latest has them.
+
+
+class Tested(Struct):
+    """A submission whose student got feedback from the tests."""
+
+    time: Time
+    is_held: bool = False  # It has no score yet, and the student was not told.
 
 
 class Metadata(Struct):
@@ -55,7 +67,7 @@ class Allowance:
     limit: int
     used: int  # By the earlier ones of the last 24 hours.
     renewed: datetime  # When the oldest of those stops counting.
-    best_score: float  # Of all the earlier ones.
+    best_score: float | None  # Of all the earlier ones. None if one of them is held.
 
     @property
     def is_spent(self) -> bool:
@@ -107,31 +119,52 @@ def _due(user: User, metadata: Metadata, homework: Homework) -> datetime | None:
     return max([settings.due, *dates])
 
 
-def allowance(metadata: Metadata, limit: int) -> Allowance:
-    """Count neither the submissions that were not graded nor those over the limit.
+def history(metadata: Metadata) -> list[Tested]:
+    """List the earlier submissions that were graded, or had a score carried over.
 
-    Gradescope passes on the results of only the last submission, so which were over
-    the limit is worked out again from their times.
+    A score of 0 or less could be "not graded", and Gradescope passes on the results of
+    only the latest submission. So each result hands this list on. If the chain breaks,
+    the doubt is the student's gain.
     """
-    now = metadata.created_at
-    graded = sorted(
-        (each.submission_time, each.score)
-        for each in metadata.previous_submissions
-        if each.submission_time < now
-        and not each.autograder_error
-        and each.score is not None
-        and each.score != NO_SCORE
-    )
+    handed_on: list[Tested] = []
+    for each in metadata.previous_submissions:
+        with suppress(KeyError, TypeError, msgspec.ValidationError):
+            listed = each.results["extra_data"][HISTORY]
+            handed_on += msgspec.convert(listed, list[Tested])
+    found = []
+    for each in sorted(_earlier(metadata), key=lambda each: each.submission_time):
+        time = each.submission_time
+        known = [x for x in handed_on if abs(x.time - time) < _SAME_TIME]
+        if (each.score or 0) > 0:  # Staff may have regraded it since.
+            found.append(Tested(time))
+        elif known:
+            found.append(Tested(time, known[-1].is_held))
+    return found
+
+
+def allowance(metadata: Metadata, limit: int) -> Allowance:
+    """Count neither the submissions that were not graded nor those over the limit."""
+    now, tested = metadata.created_at, history(metadata)
     counted: list[datetime] = []
-    for time, _ in graded:
-        counted = [*_in_the_day_before(time, counted), time][:limit]
+    for each in tested:
+        counted = [*_in_the_day_before(each.time, counted), each.time][:limit]
     counted = _in_the_day_before(now, counted)
+    best = max([0, *(each.score or 0 for each in _earlier(metadata))])
     return Allowance(
         limit=limit,
         used=len(counted),
         renewed=min(counted, default=now) + _DAY,
-        best_score=max([0, *(score for _, score in graded)]),
+        best_score=None if any(each.is_held for each in tested) else best,
     )
+
+
+def _earlier(metadata: Metadata) -> list[Earlier]:
+    """A regrade is also told of those that came after."""
+    return [
+        each
+        for each in metadata.previous_submissions
+        if each.submission_time < metadata.created_at and not each.autograder_error
+    ]
 
 
 def _in_the_day_before(moment: datetime, times: list[datetime]) -> list[datetime]:

@@ -12,16 +12,26 @@ import msgspec
 
 from autograder.course.homework import Homework
 from autograder.exports.results import DEADLINE_STANDS, make_results
-from autograder.gradescope.metadata import NO_SCORE, Allowance, Lateness
+from autograder.gradescope.metadata import (
+    HISTORY,
+    NO_SCORE,
+    Allowance,
+    Lateness,
+    Tested,
+)
 from autograder.grading.grades import VISIBILITIES, Grade, PartGrade
 from autograder.grading.headlines import under_headline, verdict
 
 Json = dict[str, Any]
 
-# No score either. But it had its previews, so it counts towards the daily limit.
+# No score either, but its student has not been told. Like NO_SCORE, it is only a sign.
 HELD_IN_SECRET = -2
+STOPPED = "The grader was stopped. It may have run out of memory."
 _PUBLISHED = "after_published"
-_PREVIEW_NAMES = {"visible": "Preview", "after_due_date": "Preview after the due date"}
+_PREVIEW_NAMES = {
+    "visible": "Preview",
+    "after_due_date": "Preview after the last due date",
+}
 _ABOUT_PREVIEWS = (
     "This preview uses your code alone. In your grade, a part that builds on a failed "
     "one is also tested with our version of that one, so it may still earn its points."
@@ -36,9 +46,8 @@ def previews_for(homework: Homework) -> tuple[str, ...]:
 
 def not_graded(reason: str) -> Json:
     text = (
-        f"NOT GRADED. {reason}\n{NO_SCORE} is not a score: it marks this submission "
-        "for staff. Submit again, and if you see this again, tell them. "
-        + DEADLINE_STANDS
+        f"NOT GRADED. {reason}\nThe number that Gradescope shows for it is not a "
+        "score. Submit again, and if you see this again, tell staff. " + DEADLINE_STANDS
     )
     return _results(NO_SCORE, text, []) | {"extra_data": {"not_graded": reason}}
 
@@ -54,16 +63,26 @@ def held(grade: Grade, homework: Homework) -> Json:
 
 
 def over_the_limit(allowance: Allowance, homework: Homework) -> Json:
+    is_hidden = _once_published(homework) == "hidden"
+    feedback = "" if is_hidden else ", and their feedback is in your Submission History"
     text = (
         f"This submission is over the limit of {allowance.limit} in 24 hours, so it "
-        "was not tested. You keep the best score of your earlier ones, and their "
-        "feedback is in your Submission History. You can submit again after "
-        f"{_when(allowance.renewed, homework)}."
+        "was not tested. You keep the best score of your earlier ones"
+        f"{feedback}. You can submit again after {_when(allowance.renewed, homework)}."
     )
     kept = _entry("The best earlier score", "", _once_published(homework))
-    score = allowance.best_score
-    results = _results(score, text, [kept | {"score": score}])
+    if (score := allowance.best_score) is None:
+        kept["output"] = "NOT GRADED. An earlier submission is held for staff."
+        results = _results(HELD_IN_SECRET, text, [kept])
+    else:
+        results = _results(score, text, [kept | {"score": score}])
     return results | {"extra_data": {"over_the_limit": True}}
+
+
+def with_history(results: Json, tested: list[Tested]) -> Json:
+    """Hand on to the next run what the scores alone cannot tell it."""
+    history = {HISTORY: msgspec.to_builtins(tested)}
+    return results | {"extra_data": results["extra_data"] | history}
 
 
 def graded(
@@ -74,7 +93,7 @@ def graded(
         return held(grade, homework)
     local = make_results(grade, homework, source="Gradescope")
     published = _once_published(homework)
-    lines = ["Graded. Your score shows when grades are published."]
+    lines = [_when_it_shows(published, {test.visibility for test in local.tests})]
     entries = [*_previews(grade), _entry("Grade", local.output, published)]
     score = HELD_IN_SECRET if local.score is None else local.score
     if late and late.may_be_free:
@@ -99,6 +118,17 @@ def graded(
         "extra_data": msgspec.to_builtins(local.extra_data) | {"raw": local.score},
         "leaderboard": board,
     }
+
+
+def _when_it_shows(published: str, visibilities: set[str]) -> str:
+    if published == "hidden":
+        return "Graded. Your score does not show on Gradescope: staff will send it."
+    if "hidden" in visibilities:
+        return (
+            "Graded. Your results show when grades are published. Some tests stay "
+            "hidden, so Gradescope will show no total."
+        )
+    return "Graded. Your score shows when grades are published."
 
 
 def _previews(grade: Grade) -> list[Json]:

@@ -2,11 +2,14 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
 import zipfile
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta, timezone
 
 import msgspec
 import psutil
@@ -16,10 +19,11 @@ from hypothesis import strategies as st
 
 from autograder.errors import AutograderError, NotGraded
 from autograder.gradescope import results
-from autograder.gradescope.__main__ import grade_submission, grade_with_previews
+from autograder.gradescope.__main__ import grade_submission, grade_with_previews, main
 from autograder.gradescope.bundle import write_bundle
-from autograder.gradescope.metadata import Metadata, allowance, lateness
+from autograder.gradescope.metadata import EXTENSIONS, Metadata, allowance, lateness
 from autograder.grading.pool import Job
+from tests.engine import whole_term
 from tests.engine.toy_course import DOT, NORM, NORMALIZE, TOY, bodies, changed_course
 from tests.support import grade, python, write_files
 
@@ -166,14 +170,12 @@ def test_a_hold_is_told_at_once_and_the_score_so_far_only_to_staff(outcomes):
     assert entry["visibility"] == "hidden" and "71.43" in entry["output"]
 
 
-def test_a_hold_that_a_second_chance_finds_is_not_told_and_buys_no_try(outcomes):
+def test_a_hold_that_a_second_chance_finds_is_not_told(outcomes):
     held, other = outcomes["held-later"], outcomes["not-held"]
     assert seen(held, "visible", "after_due_date") == seen(
         other, "visible", "after_due_date"
     )
     assert "needs a process" in held["extra_data"]["not_graded"] and held["score"] < 0
-    left = allowance(parsed(earlier=[hours_ago(1, held["score"])]), limit=1)
-    assert left.is_spent and left.best_score == 0
 
 
 def test_scores_and_statuses_are_those_of_a_local_run(homework, outcomes, tmp_path):
@@ -225,6 +227,17 @@ def test_the_settings_hold_feedback_back(
     outcome = msgspec.to_builtins(results.graded(grades["right"], homework, None, None))
     scored = [test for test in outcome["tests"] if "score" in test]
     assert {test["visibility"] for test in scored} == {grade_shows}
+    assert ("score shows when" in outcome["output"]) == (setting != "hidden")
+
+
+def test_no_total_is_promised_while_any_test_is_hidden(homework, grades):
+    right = grades["right"]
+    first, *others = right.parts
+    cases = tuple(replace(each, visibility="hidden") for each in first.cases)
+    hiding = replace(right, parts=(replace(first, cases=cases), *others))
+    assert (
+        "will show no total" in results.graded(hiding, homework, None, None)["output"]
+    )
 
 
 def test_the_bundle_grades_by_itself_and_keeps_the_metadata_from_students(home):
@@ -345,8 +358,92 @@ def test_a_submission_over_the_limit_keeps_the_best_score_unseen(tmp_path):
         return grade_submission(homework, write_files(tmp_path, file))
 
     assert outcome("40.0", "90.5")["score"] == 90.5
-    assert seen(outcome(0, 0), "visible") == seen(outcome(100, 3), "visible")
-    assert "again after 2027-02-08 05:00 EST" in outcome(0, 0)["output"]
+    assert seen(outcome(1, 1), "visible") == seen(outcome(100, 3), "visible")
+    assert "again after 2027-02-08 05:00 EST" in outcome(1, 1)["output"]
+
+
+class Uploads:
+    """One student's, an hour apart, where Gradescope keeps scores as `kept` says."""
+
+    def __init__(self, folder, monkeypatch, grades, kept):
+        self.home, self.kept, self.earlier = folder / "home", kept, []
+        homework = course(folder, "[gradescope]\nsubmissions_per_day = 2")
+        homework.settings_file.with_name(EXTENSIONS).write_text("{}")
+        right = grades["right"]
+        nothing = [replace(x, cases=tuple(map(failed, x.cases))) for x in right.parts]
+        self.grades = grades | {"zero": replace(right, parts=tuple(nothing))}
+        module = "autograder.gradescope.__main__"
+        monkeypatch.setattr(f"{module}.load_homework", lambda name: homework)
+        monkeypatch.setattr(f"{module}.grade_with_previews", self.judge)
+        monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def judge(self, job):
+        if self.name == "killed":
+            raise KeyboardInterrupt
+        return [("submission", self.grades.get(self.name, NotGraded("It broke.")))]
+
+    def send(self, name):
+        self.name, now = name, NOW + timedelta(hours=len(self.earlier))
+        facts = metadata(earlier=self.earlier) | {"created_at": now.isoformat()}
+        files = {"submission_metadata.json": json.dumps(facts), "results/stdout": ""}
+        with suppress(KeyboardInterrupt):
+            main("hw0", write_files(self.home, files))
+        outcome = json.loads((self.home / "results/results.json").read_bytes())
+        self.earlier = [each | {"results": {}} for each in self.earlier]
+        written = now.astimezone(timezone(timedelta(hours=-8))).isoformat()
+        score = self.kept(outcome["score"])
+        self.earlier += [
+            {"submission_time": written, "score": score, "results": outcome}
+        ]
+        return outcome
+
+
+def failed(case):
+    return replace(case, passed=False, score=0)
+
+
+@pytest.fixture(
+    params=[str, lambda x: max(x, 0), lambda x: x if x >= 0 else None],
+    ids=["negatives-kept", "negatives-as-0", "negatives-dropped"],
+)
+def uploads(request, tmp_path, monkeypatch, grades):
+    return Uploads(tmp_path, monkeypatch, grades, request.param)
+
+
+def test_an_upload_that_was_not_graded_costs_no_try_and_a_true_zero_does(uploads):
+    assert "submission 1 of 2" in uploads.send("zero")["output"]
+    for name in ("broken", "held", "killed"):
+        assert uploads.send(name)["output"].startswith("NOT GRADED")
+    assert "submission 2 of 2" in uploads.send("right")["output"]
+    for _ in range(2):
+        over = uploads.send("zero")
+        assert "over the limit" in over["output"] and over["score"] == 100
+
+
+def test_a_secret_hold_buys_no_try_and_is_not_carried_over_as_a_score(uploads):
+    uploads.send("held-later")
+    assert "submission 2 of 2" in uploads.send("zero")["output"]
+    over = uploads.send("right")
+    assert "over the limit" in over["output"] and "held" not in over["output"]
+    assert over["score"] < 0 and "NOT GRADED" in over["tests"][0]["output"]
+    uploads.earlier[0]["score"] = 90  # Staff have regraded it.
+    assert uploads.send("right")["score"] == 90
+
+
+@pytest.mark.parametrize("lost", [None, {}, [], {"extra_data": {"tested": [3]}}])
+def test_a_lost_history_costs_the_student_nothing(lost):
+    earlier = [hours_ago(3, 40), hours_ago(2, 0), hours_ago(1, 0, results=lost)]
+    left = allowance(parsed(earlier=earlier), limit=2)
+    assert (left.used, left.best_score) == (1, 40)
+
+
+@pytest.mark.parametrize("score", [-1, -2, 0])
+def test_an_export_is_graded_afresh_whatever_its_scores(tmp_path, monkeypatch, score):
+    term = whole_term.WholeTerm(tmp_path, monkeypatch)
+    files = whole_term.gradescope(("a", 4, whole_term.work()))
+    files["submission_metadata.yml"] += f"  :score: {score}.0\n"
+    term.grade("hw0", files)
+    assert term.cells("hw0", "code") == ["100"]
 
 
 @given(st.lists(st.integers(1, 100), unique=True), st.integers(1, 4))
