@@ -68,10 +68,9 @@ def match_term(
         _match(name, matches[name], facts, students, unlisted)
     for each in matches.values():
         for student, sender in each.senders.items():
-            if (
-                not set(sender.ids) <= set(student.person.ids)
-                or not student.person.name
-            ):
+            # A sender with no id is a folder, whose name need not be a person's.
+            is_new_name = bool(sender.ids) and not student.person.name
+            if is_new_name or not set(sender.ids) <= set(student.person.ids):
                 student.person = student.person.completed_by(
                     sender.without(PASSING_IDS)
                 )

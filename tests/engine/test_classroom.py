@@ -86,6 +86,7 @@ def test_no_row_of_github_classrooms_roster_is_lost(term, kind):
     term.grade("hw0", clones("hw0-x", "hw0-y"), roster=True)
     found = {x["id"]: x["submission"] for x in read_csv(term.of("hw0") / "grades.csv")}
     assert found == {a: "hw0-x", b: "hw0-y", c: ""}
+    assert "hw0-y" not in term.cells("hw0", "student")
 
 
 @pytest.mark.parametrize(
