@@ -68,10 +68,9 @@ def match_term(
         _match(name, matches[name], facts, students, unlisted)
     for each in matches.values():
         for student, sender in each.senders.items():
-            if (
-                not set(sender.ids) <= set(student.person.ids)
-                or not student.person.name
-            ):
+            # A sender with no id is a folder, whose name need not be a person's.
+            is_new_name = bool(sender.ids) and not student.person.name
+            if is_new_name or not set(sender.ids) <= set(student.person.ids):
                 student.person = student.person.completed_by(
                     sender.without(PASSING_IDS)
                 )
@@ -120,9 +119,8 @@ def _on_the_roster(
 ) -> dict[Attempt, list[Found]]:
     """A name alone does not win a student whom another sender may also be."""
     attempts = facts.attempts_at(name)
-    indexes = {
-        p: RosterIndex(rows, PLATFORMS[p]) for p in {x.platform for x in attempts}
-    }
+    platforms = {each.platform for each in attempts}
+    indexes = {p: RosterIndex(rows, PLATFORMS[p], attempts) for p in platforms}
     rosters = {x.number: x for x in facts.imports if x.rows}
     came_with: dict[str, list[set[Student]]] = defaultdict(list)
     for download in facts.downloads(name):
