@@ -109,7 +109,8 @@ def why_not_graded(submission: Submission) -> str:
 
 def why_unmatched(doubts: tuple[Unmatched, ...]) -> str:
     return " ".join(
-        f"{each.sender} is not surely anyone on the roster"
+        each.why_nameless
+        or f"{each.sender} is not surely anyone on the roster"
         + (f": it could be {' or '.join(each.near)}." if each.near else ".")
         for each in doubts
     )
@@ -133,6 +134,7 @@ def to_do(book: Gradebook, options: str = "") -> dict[str, list[ToDo]]:
         if submission and submission.unmatched and (submission.name, None) not in told:
             told.add((submission.name, None))
             settle = commands(["match {who} STUDENT"], submission.name)
+            settle *= not submission.unmatched[0].why_nameless
             found[_UNMATCHED].append(
                 ToDo(submission.name, why_unmatched(submission.unmatched), [], settle)
             )
@@ -157,6 +159,8 @@ def to_do(book: Gradebook, options: str = "") -> dict[str, list[ToDo]]:
                         _handle(book, student),
                     )
             found[title].append(item)
+    if any(x.why_nameless for s in book.submissions.values() for x in s.unmatched):
+        del found[_TO_DO[Why.NO_HAND_IN][0]]  # Any of them may have sent that work.
     if len(doubts := found[_TO_DO[Why.ATTEMPTS][0]]) > 1:
         doubts[-1].commands += commands(["choose {all} --all-from IMPORT"], "")
     downloads = {each.path: each for each in book.facts.downloads(book.name)}

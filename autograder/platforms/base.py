@@ -72,6 +72,10 @@ class Platform:
         """Tell if the download's id is enough to know a student by."""
         return True
 
+    def why_nameless(self, sender: Person) -> str:
+        """Say how to learn who it is, if the platform hides that from staff."""
+        return ""
+
     # The upload.
     upload_needs: ClassVar[str] = ""  # Empty if it takes no grades from a file.
     upload_advice: ClassVar[str] = ""  # What staff must do for it to arrive as it is.

@@ -27,6 +27,7 @@ class Unmatched(Struct, frozen=True):
 
     sender: str
     near: tuple[str, ...] = ()  # The labels of those whom it could be, or is like.
+    why_nameless: str = ""  # If the platform hides who it is.
 
 
 @dataclass(frozen=True)
@@ -88,27 +89,52 @@ def _match(
         if isinstance(decision.value, Match)
     }
     found = _on_the_roster(name, result.rows, facts, students, set(decided))
-    edited = facts.latest(name, Kind.EDIT)
+    edited, named = facts.latest(name, Kind.EDIT), _named_since(list(found))
     # Staff may name a student whom only another hand-in has brought into the class.
     for attempt in sorted(found, key=lambda each: each.key in decided):
         owners = list(unlisted.chosen(decided.get(attempt.key)))
-        for each in [] if owners else found[attempt]:
+        for each in [] if owners else found[named.get(attempt, attempt)]:
             key = sender_key(attempt, each.sender)
             whose = unlisted.chosen(decided.get(key)) or each.students
             if not whose and students.has_roster:
                 near = tuple(student.person.label for student in each.near[:5])
                 doubts = result.unmatched.setdefault(attempt.key, [])
-                doubts.append(Unmatched(each.sender.label, near))
+                hidden = PLATFORMS[attempt.platform].why_nameless(each.sender)
+                doubts.append(Unmatched(each.sender.label, near, hidden))
             whose = whose or (unlisted.sender(key, each.sender, attempt),)
             if len(whose) == 1 and not each.is_team:
                 result.senders.setdefault(whose[0], each.sender)
             result.by_key.setdefault(key, whose)
             students.by_key.setdefault(key, whose)
             owners += whose
+        if attempt in named:  # What was entered for the nameless sender is theirs.
+            key = sender_key(attempt, attempt.people[0])
+            result.by_key.setdefault(key, in_order(owners))
         for student in owners if attempt.key not in edited else ():
             student.folder = student.folder or attempt.name
         whole_teams = (m for each in owners for m in result.teams.get(each, (each,)))
         result.owners[attempt] = in_order(whole_teams)
+
+
+def _named_since(attempts: list[Attempt]) -> dict[Attempt, Attempt]:
+    """Pair each nameless attempt with one that shows who its sender is.
+
+    That is an upload of theirs which came again, under the same number, with a name.
+    """
+    nameless = {
+        x for x in attempts if any(map(PLATFORMS[x.platform].why_nameless, x.people))
+    }
+    named: dict[object, Attempt] = {
+        (x.platform, x.sequence, x.content): x
+        for x in attempts
+        if x.sequence and x not in nameless
+    }
+    twins = {
+        (x.platform, x.account): twin
+        for x in attempts
+        if x in nameless and (twin := named.get((x.platform, x.sequence, x.content)))
+    }
+    return {x: twin for x in nameless if (twin := twins.get((x.platform, x.account)))}
 
 
 def _on_the_roster(
