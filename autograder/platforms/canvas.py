@@ -35,6 +35,14 @@ _NAME = re.compile(
 )
 _VERSION = re.compile(rf"({COPY_NUMBER})+(?=(\.\w+)?$)", re.I)
 
+_COLUMN = re.compile(r"(.+) \(\d+\)")
+_POINTS = "Points Possible"
+ANONYMOUS = (
+    "Canvas hides who sent this work, and imports no grades for it, while it is graded "
+    "anonymously. Mark the download as it is. Then post the assignment's grades in "
+    "Canvas, which shows the names, and download or pull it again: the marks follow."
+)
+
 _Files = list[tuple[re.Match[str], Item]]
 
 
@@ -43,11 +51,11 @@ class Canvas(Platform):
     adds_up = True  # It does not say which files came together: each is an attempt.
     marks_late_work = True
     id_kind = "canvas_id"
-    not_students = "Points Possible", "Student, Test", "Test Student"
+    not_students = _POINTS, "Student, Test", "Test Student"
     upload_needs = "Canvas ID, SIS User ID or SIS Login ID"
     upload_advice = (
-        "Switch off Canvas's own late policy for this assignment, or it takes its "
-        "penalty a second time."
+        "Switch off Canvas's own late policy (Grades, Settings, Late Policies), or it "
+        "takes its penalty a second time."
     )
     excused = "EX"
 
@@ -85,9 +93,12 @@ class Canvas(Platform):
         turned = name if "," in name else "".join([family, *given])
         return {squashed(name), squashed(row.last_name_first or turned)}
 
+    def why_nameless(self, sender: Person) -> str:
+        return "" if sender.ids else ANONYMOUS
+
     def grade_columns(self, sheet: Sheet) -> list[GradeColumn]:
-        rows = [x for x in sheet.lines if x["Student"] == "Points Possible"]
-        found = (re.fullmatch(r"(.+) \(\d+\)", each) for each in sheet.header)
+        rows = [x for x in sheet.lines if _POINTS in (x["Student"], x["LastName"])]
+        found = (_COLUMN.fullmatch(each) for each in sheet.header)
         return [
             GradeColumn(self.name, x[0], x[1], as_points(rows[0][x[0]] if rows else ""))
             for x in found
@@ -106,6 +117,18 @@ class Canvas(Platform):
         name = person.name if person.id(self.id_kind) else person.label
         ids = self.upload_ids(person)
         return {"Student": name, **ids, "Section": person.section, **scores}
+
+    def upload_table(
+        self, rows: list[dict[str, Cell]], points: dict[str, float]
+    ) -> list[list[Cell]]:
+        """Canvas sets a column's maximum from any filled cell of the second row.
+
+        So only a new column has one. A heading that ends in an id is an existing one's.
+        """
+        header, *lines = super().upload_table(rows, points)
+        new = {k: v for k, v in points.items() if not _COLUMN.fullmatch(k)}
+        scale: list[Cell] = [_POINTS, *(new.get(str(each)) for each in header[1:])]
+        return [header, *[scale] * bool(new), *lines]
 
 
 def _is_several_people(files: _Files) -> bool:
