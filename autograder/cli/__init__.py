@@ -3,7 +3,7 @@
 Each command imports only what it uses, so that all of them start quickly.
 """
 
-from autograder.cli import course, decisions, term
+from autograder.cli import canvas, course, decisions, term
 from autograder.cli.common import app
 
-__all__ = ["app", "course", "decisions", "term"]
+__all__ = ["app", "canvas", "course", "decisions", "term"]

@@ -19,6 +19,7 @@ from autograder.course.layout import Layout
 from autograder.errors import CourseError, suggest
 
 Table = TypeVar("Table", bound=Struct)
+Value = TypeVar("Value")
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 Points = Annotated[float, Meta(gt=0, le=10_000)]
@@ -59,6 +60,15 @@ class Gradescope(Struct, frozen=True):
     visibility: Visibility = "visible"
     submissions_per_day: Annotated[int, Meta(ge=1)] | None = None
     timeout_minutes: Annotated[int, Meta(ge=2, le=40)] = 10  # As set on Gradescope.
+
+
+class CanvasSettings(Struct, frozen=True):
+    """For `pull` and `push`. Once read, `assignments` has their full names."""
+
+    url: str = ""
+    course: Annotated[int, Meta(ge=1)] | None = None
+    assignments: dict[str, Annotated[int, Meta(ge=1)]] = {}  # Their ids there.
+    wait_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 600  # While it is busy.
 
 
 class TermSettings(Struct, frozen=True):
@@ -114,6 +124,7 @@ class Settings(Struct, frozen=True):
     time_zone: str | None = None
     late: Late = Late()
     gradescope: Gradescope = Gradescope()
+    canvas: CanvasSettings = CanvasSettings()
     term: TermSettings = TermSettings()
     homeworks: dict[str, HomeworkSettings] = {}
     assignments: dict[str, MarkedSettings] = {}
@@ -123,6 +134,7 @@ _TABLES: dict[str, type[Struct]] = {
     "limits": Limits,
     "late": Late,
     "gradescope": Gradescope,
+    "canvas": CanvasSettings,
     "term": TermSettings,
 }
 
@@ -158,7 +170,8 @@ def _settings(table: dict[str, Any], layout: Layout) -> Settings:
     for name, section in assignments.items():
         settings.assignments[name] = _marked(name, section, layout, zone)
     names = [*layout.homeworks(), *assignments]
-    return structs.replace(settings, term=_term(settings.term, names))
+    term, canvas = _term(settings.term, names), _canvas(settings.canvas, names)
+    return structs.replace(settings, term=term, canvas=canvas)
 
 
 def full_name(name: str, known: list[str]) -> str | None:
@@ -172,14 +185,28 @@ def full_name(name: str, known: list[str]) -> str | None:
     return (short | spellings).get(name.lower().rstrip("/"))
 
 
-def _term(term: TermSettings, names: list[str]) -> TermSettings:
-    weights = {}
-    for name, weight in term.weights.items():
+def _by_full_name(
+    table: dict[str, Value], names: list[str], where: str
+) -> dict[str, Value]:
+    found = {}
+    for name, value in table.items():
         if not (full := full_name(name, names)):
-            raise CourseError(f'[term.weights] has "{name}". {suggest(name, names)}')
-        if full in weights:
-            raise CourseError(f"[term.weights] has {full} twice.")
-        weights[full] = weight
+            raise CourseError(f'{where} has "{name}". {suggest(name, names)}')
+        if full in found:
+            raise CourseError(f"{where} has {full} twice.")
+        found[full] = value
+    return found
+
+
+def _canvas(canvas: CanvasSettings, names: list[str]) -> CanvasSettings:
+    ids = _by_full_name(canvas.assignments, names, "[canvas.assignments]")
+    if len(set(ids.values())) < len(ids):
+        raise CourseError("in [canvas.assignments], each needs an id of its own.")
+    return structs.replace(canvas, assignments=ids)
+
+
+def _term(term: TermSettings, names: list[str]) -> TermSettings:
+    weights = _by_full_name(term.weights, names, "[term.weights]")
     free = [name for name in weights if weights[name]]
     for pattern, count in term.drop_lowest.items():
         group = fnmatch.filter([name for name in weights if weights[name]], pattern)

@@ -14,7 +14,7 @@ from autograder.errors import AutograderError, NotGraded
 from autograder.platforms import FOLDERS
 from autograder.platforms.base import HandIn, Platform
 from autograder.platforms.downloads import read_download
-from autograder.platforms.people import Person, RosterRow
+from autograder.platforms.people import Person, Roster, RosterRow
 from autograder.platforms.rosters import read_roster
 from autograder.platforms.sheets import listed
 from autograder.term.attempts import is_before
@@ -34,13 +34,16 @@ _LONGEST_NAME = 120  # In bytes. A file system allows 255.
 
 
 def import_roster(session: Session, file: Path, assignment: str = "") -> Import:
-    term, roster = session.term, read_roster(file)
-    rows, columns = roster.rows, roster.columns
+    return add_roster(session, read_roster(file), _place(file), assignment)
+
+
+def add_roster(session: Session, roster: Roster, place: str, assignment: str) -> Import:
+    term, rows, columns = session.term, roster.rows, roster.columns
     session.warnings += roster.passed_over
     new = Import(
         source=Source.ROSTER,
         assignment=assignment,
-        path=_place(file),
+        path=place,
         digest=digest_of([rows, columns]),
         rows=rows,
         columns=columns,
@@ -84,8 +87,8 @@ def import_download(
     )
     for old in term.facts.downloads(assignment.name) if new.digest else ():
         attempts = [term.facts.attempts[key] for key in old.attempts]
-        if old.digest == new.digest and all(_is_kept(each, term) for each in attempts):
-            return _add(session, replace(new, strays=old.strays), attempts)
+        if old.digest == new.digest and all(is_kept(each, term) for each in attempts):
+            return add_download(session, replace(new, strays=old.strays), attempts)
     with open_download(export) as top:
         platform, hand_ins, strays = read_download(top, export, not assignment.homework)
         if sum(map(_size, hand_ins)) > MAX_COPIED_GB * 2**30:
@@ -96,7 +99,7 @@ def import_download(
         attempts = [keep(term, each, platform, assignment) for each in hand_ins]
     own = Path(roster.path).name if roster else ""
     strays = [each for each in strays if each.name != own]
-    return _add(session, replace(new, strays=tuple(strays)), attempts)
+    return add_download(session, replace(new, strays=tuple(strays)), attempts)
 
 
 def import_submissions(
@@ -118,7 +121,7 @@ def import_submissions(
         hand_in = HandIn(name, name, (Person(printable(name)),), uploads)
         new = Import(source=Source.SUBMISSION, assignment=assignment.name, path=place)
         attempt = keep(session.term, hand_in, FOLDERS, assignment)
-        imports.append(_add(session, new, [attempt]))
+        imports.append(add_download(session, new, [attempt]))
     return imports
 
 
@@ -168,7 +171,7 @@ def keep(
     return replace(kept, key=digest_of(kept))
 
 
-def _add(session: Session, new: Import, attempts: list[Attempt]) -> Import:
+def add_download(session: Session, new: Import, attempts: list[Attempt]) -> Import:
     """Record it, unless it is just what was there last time."""
     term, keys = session.term, tuple(dict.fromkeys(each.key for each in attempts))
     here = [x for x in term.facts.downloads(new.assignment) if x.path == new.path]
@@ -232,6 +235,8 @@ def _edits(
             for old in by_account.get(new.account, [])
             if old.platform == new.platform
             and not (is_before(old, new, settings) or is_before(new, old, settings))
+            # A copy that lacks only the time, as a download may, is no edit.
+            and not (old.time and not new.time and old.content == new.content)
             and (old.key in before or new.key not in facts.attempts)
         ]
         if new.platform == FOLDERS.name and new.content in renamed:
@@ -241,7 +246,7 @@ def _edits(
             yield new.key, None
 
 
-def _is_kept(attempt: Attempt, term: Term) -> bool:
+def is_kept(attempt: Attempt, term: Term) -> bool:
     return bool(attempt.file) and term.file(attempt.file).exists()
 
 
