@@ -1,11 +1,11 @@
 """Canvas, with files and through a stand-in for its API."""
 
-import io
 import logging
 import subprocess
 import sys
 
 import pytest
+import typer
 from typer.testing import CliRunner
 
 from autograder import cli
@@ -194,14 +194,10 @@ def test_a_push_shows_asks_sends_and_repeats_as_nothing(term, canvas, pulled):
     assert canvas.grades[8] == "EX" and "Not as uploaded" not in term.grade("hw0")
 
 
-def test_nothing_is_sent_if_canvas_changed_during_the_question(term, canvas, pulled):
-    class Answer(io.BytesIO):
-        def read1(self, size=-1):
-            canvas.grades[7] = 3
-            return super().read1(size)
-
-    result = CliRunner().invoke(cli.app, ["push", "hw0"], input=Answer(b"y\n"))
-    assert "changed meanwhile" in result.output and not canvas.writes
+def test_nothing_is_sent_if_canvas_changed_meanwhile(term, canvas, pulled, monkeypatch):
+    monkeypatch.setattr(typer, "confirm", lambda *a, **k: canvas.grades.update({7: 3}))
+    assert "changed meanwhile" in term.command("push", "hw0", status=2)
+    assert not canvas.writes
 
 
 def test_work_that_is_no_longer_excused_has_one_penalty(term, canvas, pulled):
