@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import ClassVar
 
 from autograder.platforms.people import GradeColumn, Person, RosterRow, name_key
@@ -56,6 +57,13 @@ class Platform:
     def roster_ids(self, line: Line) -> dict[str, str]:
         """Return any ids that take more than reading a cell."""
         return {}
+
+    def check_roster(self, sheet: Sheet, path: Path) -> None:
+        """Refuse an export of its own that would be misread."""
+
+    def roster_row(self, row: RosterRow, line: Line) -> RosterRow:
+        """Add what only its own export says, such as an extension."""
+        return row
 
     def name_key(self, name: str) -> str:
         """Reduce a name in its download to what `spellings` yields."""
