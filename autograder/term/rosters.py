@@ -36,7 +36,7 @@ def rows_for(
             if is_own and not set(new.person.ids) <= set(row.person.ids):
                 person = student.person.completed_by(new.person)
                 row = replace(row, person=person.completed_by(row.person))
-            if is_own and new.time_from:  # It is the platform's own word.
+            if is_own and (new.time_from or new.due or new.note):  # A platform's word.
                 row = replace(row, due=new.due, note=new.note)
             if is_own or new.submission.casefold() in folders:
                 row = replace(row, submission=new.submission)
