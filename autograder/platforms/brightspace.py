@@ -33,7 +33,16 @@ _NAME = re.compile(
     r" ?- (?P<time>[^-]*\b20[0-9]{2}\b(?:[^-]|-(?=[0-9]))*?)(?: - (?P<file>.+))?",
     re.S,
 )
-_COLUMN = re.compile(r"(.+?) Points Grade(?: <(?:.*?MaxPoints:([\d.,]+))?.*>)?")
+# Some sites write `<the institution's id>_<Name>_<time>_<file>`.
+_UNDERSCORED = re.compile(
+    r"(?:[0-9]+-(?P<assignment>[0-9]+) - )?(?P<user>[^_\s]+)_(?P<name>[^_]+)"
+    r"_(?P<time>[^_]*\b20[0-9]{2},? [0-9]{1,2}[_h]?[0-9]{2}(?:\s[AaPp][Mm])?)"
+    r"(?:_(?P<file>.+))?",
+    re.S,
+)
+_COLUMN = re.compile(r"(.+?) Points Grade(?: <(.*)>)?")
+# A pass-or-fail item has a maximum too, but takes no score below it.
+_MAXIMUM = re.compile(r"(?:Numeric )?MaxPoints: ?([\d.,]+)")
 
 
 class Brightspace(Platform):
@@ -41,13 +50,17 @@ class Brightspace(Platform):
     adds_up = True
     id_kind = "brightspace_id"  # Which is not OrgDefinedId.
     upload_needs = "OrgDefinedId or Username"
+    upload_advice = (
+        'Brightspace cuts a bonus off unless the grade item has "Can Exceed". If the '
+        "import creates an item, give it the maximum above."
+    )
 
     def read(self, items: list[Item]) -> tuple[list[HandIn], list[Item]]:
         attempts, assignments, rest = defaultdict(list), set(), []
         for item in items:
-            if found := _NAME.fullmatch(item.name):
+            if found := _UNDERSCORED.fullmatch(item.name) or _NAME.fullmatch(item.name):
                 attempts[found["user"], found["time"]].append((found, item))
-                assignments.add(found["assignment"])
+                assignments |= {found["assignment"]} - {None}
             elif item.name != "index.html":
                 rest.append(item)
         if len(assignments) > 1:
@@ -85,13 +98,13 @@ class Brightspace(Platform):
     def team_name(self, sender: Person) -> str:
         return sender.name.partition(" - ")[0]  # The sender's own name may follow.
 
+    def is_sure_of(self, sender: Person) -> bool:
+        """Each site chooses which id comes before an underscore."""
+        return bool(sender.id(self.id_kind))
+
     def grade_columns(self, sheet: Sheet) -> list[GradeColumn]:
-        found = (_COLUMN.fullmatch(each) for each in sheet.header)
-        return [
-            GradeColumn(self.name, x[1], x[1], as_points(x[2] or ""))
-            for x in found
-            if x
-        ]
+        found = filter(None, map(_COLUMN.fullmatch, sheet.header))
+        return [GradeColumn(self.name, x[1], x[1], _maximum(x[2] or "")) for x in found]
 
     def upload_ids(self, person: Person) -> dict[str, str]:
         return {"OrgDefinedId": person.id(SID), "Username": person.id(LOGIN)}
@@ -101,19 +114,30 @@ class Brightspace(Platform):
         return {**self.upload_ids(person), **points, "End-of-Line Indicator": "#"}
 
 
+def _maximum(details: str) -> float | None:
+    text = found[1] if (found := _MAXIMUM.match(details)) else ""
+    return (float(text) or None) if re.fullmatch(r"\d+\.\d+", text) else as_points(text)
+
+
 def _hand_in(items: list[tuple[re.Match[str], Item]]) -> HandIn:
     found, _ = items[-1]
     user, name = found["user"], found["name"].strip()
+    if found.re is _UNDERSCORED:
+        kind = SID if re.fullmatch(r"[A-Za-z]?[0-9]+", user) else LOGIN
+        start = f"{found.string[: found.end('time')]}_"
+    else:
+        kind = Brightspace.id_kind
+        start = f"{user}-{found['assignment']} - {name} - {found['time']} - "
     return HandIn(
         name=f"{name}_{user}",
         account=user,
-        people=(Person.of(name, brightspace_id=user),),
+        people=(Person.of(name, **{kind: user}),),
         uploads=[
             Upload("" if item.is_folder else each["file"] or item.name, item)
             for each, item in items
         ],
         time=read_time(found["time"]),
-        return_as=f"{user}-{found['assignment']} - {name} - {found['time']} - ",
+        return_as=start,
     )
 
 

@@ -61,9 +61,7 @@ class RosterRow(Struct, frozen=True, omit_defaults=True):
     time: datetime | None = None
     time_from: str = ""  # The platform that gave it and the next two, if not staff.
     due: datetime | None = None  # An extension that was granted on the platform.
-    note: str = (
-        ""  # What staff should know of their hand-in, such as that it is a draft.
-    )
+    note: str = ""  # For staff, of their hand-in: that it is a draft, say.
 
 
 class GradeColumn(Struct, frozen=True):

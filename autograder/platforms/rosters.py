@@ -1,7 +1,6 @@
 """Read a roster: a list that staff typed, or any platform's own export of the class."""
 
 import re
-from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,7 +8,6 @@ from msgspec.structs import replace
 from autograder.platforms import SERVICES
 from autograder.platforms.people import EMAIL, LOGIN, SID, Person, Roster, RosterRow
 from autograder.platforms.sheets import Line, Sheet, SheetError, listed, read_sheet
-from autograder.platforms.times import read_time
 
 # Of the columns for one fact, the first that is filled counts.
 _COLUMNS = {
@@ -29,8 +27,10 @@ _COLUMNS = {
     "role": ["Role"],
 }
 _ID_KINDS = [SID, EMAIL, LOGIN, *(each.id_kind for each in SERVICES if each.id_kind)]
-_NOT_STUDENTS = {"Total", "Average"}.union(*(each.not_students for each in SERVICES))
+_NOT_STUDENTS = {name for each in SERVICES for name in each.not_students}
+_SUMMARY = re.compile(r"((grand |sub)?totals?|average|mean|median|count)\W*", re.I)
 _STAFF = re.compile(r"instructor|teacher|ta|reader|teaching assistant", re.I)
+_NOBODY = "it has no name, ID, email or username."
 _ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+", re.I)
 
 
@@ -39,25 +39,38 @@ def read_roster(path: Path) -> Roster:
     sheet = read_sheet(
         path, dict.fromkeys(["Name", "SID", "Email", *known, "Identifier"])
     )
+    for platform in SERVICES:
+        platform.check_roster(sheet, path)
     columns = {k: list(filter(sheet.has, v)) for k, v in _columns(sheet).items()}
     rows: dict[RosterRow | str, RosterRow] = {}
-    problems = []
+    problems, passed_over = list[str](), list[str]()
     for line in sheet.lines:
+        facts = {
+            fact: next(filter(None, (line[name] for name in names)), "")
+            for fact, names in columns.items()
+        }
         try:
-            row = _row(line, columns)
+            person = _person(line, facts)
+            if person.name in _NOT_STUDENTS:
+                if not rows:  # What is above it is more of the platform's header.
+                    passed_over = [x for x in passed_over if not x.endswith(_NOBODY)]
+            elif reason := _why_no_student(person, line, facts["role"]):
+                passed_over.append(f"{line.where} was left out: {reason}")
+            else:
+                row = _row(person, line, facts)
+                # One student may be in two sections. With no id, it is namesakes.
+                same = replace(row, person=replace(row.person, section=""))
+                rows.setdefault(same if row.person.ids else line.where, row)
         except SheetError as error:
             problems.append(str(error))
-            continue
-        if row:
-            # One student may be in two sections. With no identifier, it is namesakes.
-            same = replace(row, person=replace(row.person, section=""))
-            rows.setdefault(same if row.person.ids else line.where, row)
     if problems:
         raise SheetError(listed(problems))
     if not rows:
         raise SheetError(f"{path} lists no student with a name, an ID or an email.")
     grades = (column for each in SERVICES for column in each.grade_columns(sheet))
-    return Roster(tuple(rows.values()), tuple(grades))
+    return Roster(
+        tuple(rows.values()), tuple(grades), (*sheet.passed_over, *passed_over)
+    )
 
 
 def _columns(sheet: Sheet | None) -> dict[str, list[str]]:
@@ -68,47 +81,51 @@ def _columns(sheet: Sheet | None) -> dict[str, list[str]]:
     return rest | claims
 
 
-def _row(line: Line, columns: dict[str, list[str]]) -> RosterRow | None:
-    facts = {
-        fact: next(filter(None, (line[name] for name in names)), "")
-        for fact, names in columns.items()
-    }
+def _person(line: Line, facts: dict[str, str]) -> Person:
     ids = {kind: _identifier(facts[kind]) for kind in _ID_KINDS}
-    times = {"": _time(facts["time"], line)}
     for platform in SERVICES:
         ids |= platform.roster_ids(line)
-        if platform.time_column:
-            times[platform.name] = _time(line[platform.time_column], line)
     if rounded := next(filter(_ROUNDED.fullmatch, ids.values()), None):
         raise SheetError(
             f"{line.where}: a spreadsheet has rounded an ID to {rounded}. "
             "Use the file as it was downloaded, or format that column as text."
         )
     name = facts["name"] or f"{facts['first']} {facts['last']}".strip()
-    person = Person.of(name, facts["section"], **ids)
-    if not person.label or name in _NOT_STUDENTS or _STAFF.fullmatch(facts["role"]):
-        return None
+    return Person.of(name, facts["section"], **ids)
+
+
+def _why_no_student(person: Person, line: Line, role: str) -> str:
+    if not person.label:
+        return _NOBODY
+    if _STAFF.fullmatch(role):
+        return f'{person.label} has the role "{role}".'
+    if _SUMMARY.fullmatch(person.name or next(filter(None, line.cells.values()))):
+        return f'"{person.label}" is no student.'
+    return ""
+
+
+def _row(person: Person, line: Line, facts: dict[str, str]) -> RosterRow:
+    times = {"": line.time(facts["time"])}
+    times |= {x.name: line.time(line[x.time_column]) for x in SERVICES if x.time_column}
     time_from = next((source for source, time in times.items() if time), "")
-    return RosterRow(
+    row = RosterRow(
         person,
         last_name_first=f"{facts['last']} {facts['first']}".strip(),
-        team=facts["team"],
+        team=_whole(facts["team"]),
         submission=facts["submission"],
         time=times[time_from],
         time_from=time_from,
     )
+    for platform in SERVICES:
+        row = platform.roster_row(row, line)
+    return row
 
 
 def _identifier(text: str) -> str:
-    """Brightspace puts a # before one, and a script may put .0 after it."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", text.removeprefix("#"))
+    """An export may put a # before one, to keep it as text."""
+    return _whole(text.removeprefix("#"))
 
 
-def _time(text: str, line: Line) -> datetime | None:
-    time = read_time(text)
-    if time is None and text not in ("", "-"):
-        raise SheetError(
-            f'{line.where}: "{text}" is not a time that can be read in only one way. '
-            "Write it like 2027-02-05 23:59."
-        )
-    return time
+def _whole(text: str) -> str:
+    """A script may put .0 after a number."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", text)

@@ -1,4 +1,4 @@
-"""Read a CSV file as spreadsheets save it, and write one that is safe in them."""
+"""Read a table as spreadsheets save it, and write a CSV file that is safe in them."""
 
 import csv
 import io
@@ -13,16 +13,20 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from autograder.errors import AutograderError
+from autograder.platforms.times import read_time
 from autograder.work.names import some
 from autograder.work.text import as_text
 
 Cell = str | float | datetime | None
+_Row = tuple[int, list[str]]  # Its number and its cells.
 
 MAX_SHEET_MB = 20
 _SEPARATORS = ",;\t|"
 _END = "\0end"  # A quote that is never closed swallows this last line.
 _MOST_ROWS_ABOVE_HEADER = 30
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # How .xlsx, .ods and .xls begin.
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # How .xlsx and .xls begin.
+_NO_RESULT = "a formula with no result"
+_FORMULA_ERROR = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!)")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -53,11 +57,22 @@ class Line:
             )
         return float(text.replace(",", "."))
 
+    def time(self, text: str) -> datetime | None:
+        """Read a time that is in this row. An empty one, or a dash, is None."""
+        time = read_time(text)
+        if time is None and text not in ("", "-"):
+            raise SheetError(
+                f'{self.where}: "{text}" is not a time that can be read in only one '
+                "way. Write it like 2027-02-05 23:59."
+            )
+        return time
+
 
 @dataclass(frozen=True)
 class Sheet:
     header: tuple[str, ...]  # As it was typed.
     lines: tuple[Line, ...]  # Without the empty ones.
+    passed_over: tuple[str, ...] = ()  # What else the file holds, and why it is unread.
 
     def has(self, column: str) -> bool:
         return heading(column) in map(heading, self.header)
@@ -84,35 +99,39 @@ def read_sheet(path: Path, expected: Iterable[str]) -> Sheet:
     Other columns are kept. One of `expected` may not be there twice.
     """
     expected = list(expected)
-    known, text = set(map(heading, expected)), _text(path)
-    found, separator, start = max(
-        _possible_headers(text, known), key=lambda each: each[0], default=((0,), "", 0)
-    )
-    if not found[0]:
+    known, data = set(map(heading, expected)), _bytes(path)
+    if data.startswith(_ZIP):
+        place, rows, passed_over = _from_workbook(path, data, known)
+    else:
+        place, rows, passed_over = f"{path}, line", _from_csv(path, data, known), []
+    if not _likeness(rows, known)[0]:
         raise SheetError(
-            f"{path} has no header. It needs a row that names its columns, such as: "
-            f"{', '.join(expected[:6])}."
+            f"{path} has no header. It needs a row that names its columns in English, "
+            f"such as: {', '.join(expected[:6])}."
         )
-    try:
-        (_, header), *rows = islice(_rows(text, separator), start, None)
-    except csv.Error as error:
-        raise SheetError(f"{path} is not a whole CSV file: {error}.") from error
-    keys = list(map(heading, header))
-    for name, key in zip(header, keys, strict=True):
-        if key in known and keys.count(key) > 1:
-            raise SheetError(f'{path} has two columns named "{name}". Keep one.')
-    names = dict(zip(keys, header, strict=True))
-    lines = []
-    for number, cells in rows:
-        if _is_header(cells, keys, known):
-            # A column that was added after pasting has its name in the first alone.
-            pairs = zip_longest(cells, header, fillvalue="")
-            header = [own or above for own, above in pairs]
-            keys = list(map(heading, header))
-            names = dict(zip(keys, header, strict=True)) | names
-        else:
-            lines.append(_line(f"{path}, line {number}", keys, cells))
-    return Sheet(tuple(names.values()), tuple(lines))
+    start = _start(rows, known)
+    passed_over += [
+        f"{place} {number} was not read, as it is above the header."
+        for number, cells in rows[:start]
+        if sum(map(bool, cells)) > 1  # One cell alone is a title.
+    ]
+    header, keys = list[str](), list[str]()
+    names, lines = dict[str, str](), list[Line]()
+    for number, cells in rows[start:]:
+        if header and not _is_header(cells, keys, known):
+            lines.append(_line(f"{place} {number}", keys, cells))
+            _check_formulas(lines[-1], names, known)
+            continue
+        # A column that was added after pasting has its name in the first alone.
+        own = set(map(heading, cells))
+        above = ("" if heading(each) in own else each for each in header)
+        header = [new or old for new, old in zip_longest(cells, above, fillvalue="")]
+        keys = list(map(heading, header))
+        for name, key in zip(header, keys, strict=True):
+            if key in known and keys.count(key) > 1:
+                raise SheetError(f'{path} has two columns named "{name}". Keep one.')
+            names.setdefault(key, name)
+    return Sheet(tuple(names.values()), tuple(lines), tuple(passed_over))
 
 
 def as_points(text: str) -> float | None:
@@ -140,31 +159,100 @@ def _written(cell: Cell) -> str:
     return "" if cell is None else f"{cell:g}"
 
 
-def _text(path: Path) -> str:
+def _bytes(path: Path) -> bytes:
     if not path.is_file():
         raise SheetError(f"There is no file at {path}.")
     if path.stat().st_size > MAX_SHEET_MB * 2**20:
         raise SheetError(f"{path} is larger than {MAX_SHEET_MB} MB.")
-    data = path.read_bytes()
+    return path.read_bytes()
+
+
+def _unreadable(path: Path) -> SheetError:
+    return SheetError(
+        f'{path} cannot be read. Save it as "CSV UTF-8", or as .xlsx with no password.'
+    )
+
+
+def _from_csv(path: Path, data: bytes, known: set[str]) -> list[_Row]:
     text = as_text(data)
-    if text is None or data.startswith(_WORKBOOKS):
-        raise SheetError(f'{path} is not a CSV file. Save it as "CSV UTF-8".')
-    return text
+    if text is None or data.startswith(_OLE):
+        raise _unreadable(path)
 
-
-def _possible_headers(
-    text: str, known: set[str]
-) -> Iterator[tuple[tuple[int, ...], str, int]]:
-    """Yield how like a header each early row is, its separator and its position."""
-    for separator in _SEPARATORS:
+    def likeness(separator: str) -> tuple[int, ...]:
+        early = []
         with suppress(csv.Error):  # Quotes make no sense with the wrong separator.
-            early = islice(_rows(text, separator), _MOST_ROWS_ABOVE_HEADER)
-            for index, (_, cells) in enumerate(early):
-                named = len(known.intersection(map(heading, cells)))
-                yield (named, len(cells), -index), separator, index
+            for row in islice(_rows(text, separator), _MOST_ROWS_ABOVE_HEADER):
+                early.append(row)
+        return _likeness(early, known)
+
+    separator = max(_SEPARATORS, key=likeness)
+    try:
+        return list(_rows(text, separator)) if likeness(separator)[0] else []
+    except csv.Error as error:
+        raise SheetError(f"{path} is not a whole CSV file: {error}.") from error
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _from_workbook(
+    path: Path, data: bytes, known: set[str]
+) -> tuple[str, list[_Row], list[str]]:
+    """Return the one sheet that has a table: its place, its rows, and what is left."""
+    from autograder.platforms import workbooks  # openpyxl is slow to import.
+
+    try:
+        tabs = workbooks.read_workbook(data, _NO_RESULT)
+    except workbooks.TooLarge as error:
+        raise SheetError(f'{path}: {error}. Save it as "CSV UTF-8".') from error
+    except Exception as error:  # openpyxl has no one error for a damaged file.
+        raise _unreadable(path) from error
+    rows = {
+        tab.name: [
+            (number, cells)
+            for number, row in enumerate(tab.rows, 1)
+            if any(cells := list(map(_cell, row)))
+        ]
+        for tab in tabs
+    }
+    named = {x.name: _likeness(rows[x.name], known)[0] for x in tabs if not x.is_hidden}
+    enough = 2 if any(count > 1 for count in named.values()) else 1
+    tables = [name for name, count in named.items() if count >= enough]
+    if len(tables) > 1:  # One may be last year's, or list those who dropped out.
+        raise SheetError(
+            f"{path} has a table on several sheets: {some(tables)}. Put the rows on "
+            "one, and hide or delete the others."
+        )
+    if not tables:
+        return "", [], []
+    others = [
+        f'{path}: sheet "{name}" was not read, only "{tables[0]}".'
+        for name in rows
+        if rows[name] and name not in tables
+    ]
+    return f'{path}, sheet "{tables[0]}", row', rows[tables[0]], others
+
+
+def _likeness(rows: list[_Row], known: set[str]) -> tuple[int, int, int]:
+    """Of the row most like a header: its known columns, its width, minus its index."""
+    return max(
+        (
+            (len(known.intersection(map(heading, cells))), len(cells), -index)
+            for index, (_, cells) in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER])
+        ),
+        default=(0, 0, 0),
+    )
+
+
+def _start(rows: list[_Row], known: set[str]) -> int:
+    """Find the header. A table with fewer columns may be pasted above the best one."""
+    best = -_likeness(rows, known)[2]
+    keys = set(map(heading, rows[best][1]))
+    for index, (_, cells) in enumerate(rows[:best]):
+        named = {heading(cell) for cell in cells if cell}
+        if len(named & known) > 1 and named <= keys | known:
+            return index
+    return best
+
+
+def _rows(text: str, separator: str) -> Iterator[_Row]:
     """Yield the rows that are not empty, each with its line's number."""
     stream = io.StringIO(f"{text}\n{_END}", newline="")
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
@@ -191,6 +279,17 @@ def _is_header(cells: list[str], keys: list[str], known: set[str]) -> bool:
         return False
     named = [heading(cell) for cell in cells if cell]
     return len(known.intersection(named)) > 1 or set(named) <= set(keys)
+
+
+def _check_formulas(line: Line, names: dict[str, str], known: set[str]) -> None:
+    for key, cell in line.cells.items():
+        if key in known and cell == _NO_RESULT:
+            raise SheetError(
+                f"{line.where}: {names[key]} is a formula that was saved without its "
+                "result. Open the file in a spreadsheet, recalculate it, and save it."
+            )
+        if key in known and _FORMULA_ERROR.fullmatch(cell):
+            raise SheetError(f"{line.where}: {names[key]} is {cell}. Fix its formula.")
 
 
 def _line(where: str, keys: list[str], cells: list[str]) -> Line:

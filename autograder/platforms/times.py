@@ -6,6 +6,8 @@ from datetime import datetime
 
 _DAYS = ["%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y/%m/%d"]
 _DAYS += ["%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%y/%m/%d"]
+_DOTTED = re.compile(r"^(\d\d?)\. ?(\d\d?)\. ?(?:20)?(\d\d)\b")  # The day is first.
+_NUMBERED = re.compile(r"^(\d+)[-.] ?(\d\d?)[-.] ?(\d+)\b")
 _FIRST_YEAR = 2020  # So 13/2/27 is not in 2013.
 
 
@@ -18,10 +20,13 @@ def read_time(text: str) -> datetime | None:
     2025-10-10 22:22:00
     >>> print(read_time("2/13/27 1:00 PM"))
     2027-02-13 13:00:00
+    >>> print(read_time("05.02.2027 23:10"), read_time("05-02-2027 23:10"))
+    2027-02-05 23:10:00 None
     """
     if ":" in text:
         with suppress(ValueError):
             return datetime.fromisoformat(text)
+    text = _NUMBERED.sub(r"\1/\2/\3", _DOTTED.sub(r"20\3/\2/\1", text))
     text = " ".join(re.sub(r"^[A-Za-z]+day,|[,.]", "", text).split())
     # A folder's name cannot hold the colon.
     text = re.sub(r" (\d\d?)[_h]?(\d\d)( [AaPp][Mm])?$", r" \1:\2\3", text)

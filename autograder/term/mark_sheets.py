@@ -42,7 +42,7 @@ _IN_SHEETS = (
     Kind.TOTAL,
 )
 _SHEET_NAME = re.compile(r"(?![.~])(.*[\W_])?marks[\W\d_].*", re.I)
-_WORKBOOKS = ".xlsx", ".xls", ".ods", ".numbers"
+_READ, _NOT_READ = (".csv", ".xlsx"), (".xls", ".xlsm", ".ods", ".numbers")
 
 
 @dataclass
@@ -63,10 +63,10 @@ def sheets_in(folder: Path) -> list[Path]:
 def import_sheets(session: Session, name: str) -> None:
     """Import those in the assignment's folder that have changed."""
     for file in sheets_in(session.folder(name)):
-        if file.suffix.lower() == ".csv":
+        if file.suffix.lower() in _READ:
             import_sheet(session, name, file)
-        elif file.suffix.lower() in _WORKBOOKS:
-            session.warnings.append(f'{file} was not read. Save it as "CSV UTF-8".')
+        elif file.suffix.lower() in _NOT_READ:
+            session.warnings.append(f"{file} was not read. Save it as .xlsx.")
 
 
 def import_sheet(session: Session, name: str, file: Path, is_old: bool = False) -> None:
@@ -138,6 +138,7 @@ class _Reader:
     def read(self, file: Path, is_old: bool) -> list[list[Decision]]:
         """Return the decisions on each changed cell, or else name all that is wrong."""
         sheet = read_marks(file, self._columns)
+        self._session.warnings += sheet.passed_over
         columns = {k: v for k, v in self._columns.by_name.items() if sheet.has(k)}
         groups = self._by_student(sheet, list(columns), is_old)
         self._check_other_columns(file, sheet, groups)
