@@ -26,7 +26,7 @@ _NAME = re.compile(  # The default group has no id.
     re.S,
 )
 _PARTICIPANT = re.compile(r"Participant (\d+)")
-_EXTENSION = re.compile(r"Extension granted until:\s*(.*?)(?: - |$)", re.I)
+_EXTENSION = re.compile(r"Extension granted until:\s*(.*?)(?: -(?: |$)|$)", re.I)
 _NO_GROUP = "Not a member of any group", "Member of more than one group"
 _NOTES = {  # By a column of the worksheet, and how its cell starts.
     ("Status", "Draft"): "Moodle lists it as a draft, which was never submitted.",

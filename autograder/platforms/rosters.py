@@ -6,7 +6,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.platforms import SERVICES
-from autograder.platforms.people import EMAIL, LOGIN, SID, Person, Roster, RosterRow
+from autograder.platforms.people import (
+    EMAIL,
+    LOGIN,
+    SID,
+    Person,
+    Roster,
+    RosterRow,
+    words_of,
+)
 from autograder.platforms.sheets import Line, Sheet, SheetError, listed, read_sheet
 
 # Of the columns for one fact, the first that is filled counts.
@@ -30,6 +38,9 @@ _ID_KINDS = [SID, EMAIL, LOGIN, *(each.id_kind for each in SERVICES if each.id_k
 _NOT_STUDENTS = {name for each in SERVICES for name in each.not_students}
 _SUMMARY = re.compile(r"((grand |sub)?totals?|average|mean|median|count)\W*", re.I)
 _STAFF = re.compile(r"instructor|teacher|ta|reader|teaching assistant", re.I)
+# Students who share such a placeholder share no id and no team.
+_NO_ID = re.compile(r"[-–—?.]*|n/a", re.I)
+_NO_TEAM = re.compile(rf"{_NO_ID.pattern}|na|nan|none|null|tb[ad]", re.I)
 _NOBODY = "it has no name, ID, email or username."
 _ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+", re.I)
 
@@ -95,7 +106,7 @@ def _person(line: Line, facts: dict[str, str]) -> Person:
 
 
 def _why_no_student(person: Person, line: Line, role: str) -> str:
-    if not person.label:
+    if not words_of(person.name) and not person.ids:
         return _NOBODY
     if _STAFF.fullmatch(role):
         return f'{person.label} has the role "{role}".'
@@ -111,7 +122,7 @@ def _row(person: Person, line: Line, facts: dict[str, str]) -> RosterRow:
     row = RosterRow(
         person,
         last_name_first=f"{facts['last']} {facts['first']}".strip(),
-        team=_whole(facts["team"]),
+        team="" if _NO_TEAM.fullmatch(facts["team"]) else _whole(facts["team"]),
         submission=facts["submission"],
         time=times[time_from],
         time_from=time_from,
@@ -123,7 +134,7 @@ def _row(person: Person, line: Line, facts: dict[str, str]) -> RosterRow:
 
 def _identifier(text: str) -> str:
     """An export may put a # before one, to keep it as text."""
-    return _whole(text.removeprefix("#"))
+    return "" if _NO_ID.fullmatch(text) else _whole(text.removeprefix("#"))
 
 
 def _whole(text: str) -> str:

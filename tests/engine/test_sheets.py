@@ -3,6 +3,7 @@
 import csv
 import io
 import tempfile
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from autograder.platforms.people import Person
 from autograder.platforms.rosters import read_roster
 from autograder.platforms.sheets import Line, SheetError, read_sheet
 from tests.engine.downloads import zipped
+from tests.engine.whole_term import WholeTerm
 from tests.support import write_files
 
 WORDS = st.sampled_from(
@@ -92,7 +94,7 @@ def roster(tmp_path):
     ],
 )
 def test_rosters(roster, text, student):
-    rows, _ = roster(text)
+    rows = roster(text).rows
     assert [row.person for row in rows] == [student]
 
 
@@ -113,3 +115,63 @@ def test_rosters(roster, text, student):
 def test_a_roster_that_cannot_be_trusted_is_refused(roster, text, words):
     with pytest.raises(SheetError, match=words):
         roster(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Name,SID,Section\nA,1,\n,,B", "line 3 was left out: it has no name"),
+        ("Name,SID,Role\nA,1,\nB,2,TA", 'B (2) has the role "TA"'),
+        ("Name,SID\nA,1\nTOTAL:,1", "line 3 was left out"),
+        ("SID,Name\n1,A\nAverage,", "line 3 was left out"),
+        ("```\nName,SID\nA,1\n```", "line 4 was left out"),
+        ("B,2\nName,SID\nA,1", "line 1 was not read"),
+        ('Student,ID,Section\nA,1,\n,,B\n"Student, Test",9,', "line 3 was left out"),
+    ],
+)
+def test_no_row_is_dropped_without_a_word(roster, text, words):
+    found = roster(text)
+    (said,) = found.passed_over
+    assert words in said and len(found.rows) == 1
+
+
+def test_a_platforms_own_rows_need_no_word(roster):
+    text = "Student,ID,Section,HW (5)\n,,,Manual Posting\nPoints Possible,,,9\nA,1,B,"
+    assert roster(text).passed_over == ()
+
+
+@pytest.mark.parametrize("team", ["-", "N/A", "none"])
+def test_a_placeholder_is_no_id_and_no_team(roster, team):
+    (row,) = roster(f"Name,SID,Email,Team\nA,-,n/a,{team}").rows
+    assert (row.person, row.team) == (Person("A"), "")
+
+
+def test_a_narrower_table_above_another_is_read(roster):
+    found = roster("Name,SID\nA,1\nName,SID,Email\nB,2,b@example.edu")
+    assert [row.person.name for row in found.rows] == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("15.02.2027 23:10", 15),
+        ("5.2.27 23:10:00", 5),
+        ("05. 02. 2027, 23.10", 5),
+        ("15-02-2027 23:10", 15),
+        ("2027.02.05 23:10", 5),
+        ("2027-2-5 11:10 PM", 5),
+    ],
+)
+def test_times(roster, text, day):
+    (row,) = roster(f"Name;Submitted\nA;{text}").rows
+    assert row.time == datetime(2027, 2, day, 23, 10)
+
+
+@pytest.mark.parametrize("group", ["0429", "429", "429.0"])
+def test_a_group_is_known_however_its_number_was_saved(tmp_path, monkeypatch, group):
+    term = WholeTerm(tmp_path, monkeypatch)
+    rows = f"Student A,103,{group}\nStudent B,104,{group}\n,,7"
+    write_files(tmp_path, {"roster.csv": f"Name,Canvas ID,Group\n{rows}"})
+    printed = term.grade("hw0", {"0429_103_9002_vectors.py": ""}, roster=True)
+    assert term.cells("hw0", "score") == ["100", "100"]
+    assert "line 4 was left out" in printed
