@@ -1,10 +1,10 @@
 """Moodle's downloads and worksheets in, and a file that it takes whole out."""
 
 import csv
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
-from msgspec.structs import replace
 
 from autograder.course.points import part_points
 from autograder.grading.grades import Grade
