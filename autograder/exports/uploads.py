@@ -18,6 +18,10 @@ from autograder.work.names import some
 
 UPLOAD = "upload"
 EXCUSED = "excused"
+_NEW_COLUMN = (
+    " This is a new column. To fill one that the gradebook has, first give its export "
+    "as the roster, or set gradebook_points."
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,12 @@ class Target:
     wanted: Wanted
     heading: str
     points: float
+    is_new: bool = False  # As far as the roster shows.
+
+    @property
+    def summary(self) -> str:
+        text = f'"{self.heading}" gets {self.wanted.score}, out of {self.points:g}.'
+        return text + _NEW_COLUMN * (self.is_new and not self.wanted.points)
 
     def scaled(self, score: float) -> float:
         return round(score * self.points / self.wanted.out_of, 2)
@@ -111,8 +121,7 @@ class Uploads:
         """Return all that staff should read before they upload."""
         ours = [each for each in self._all if each.platform in self.platforms]
         notes = [
-            f'{each.platform.name}: "{target.heading}" gets {target.wanted.score}, '
-            f"out of {target.points:g}."
+            f"{each.platform.name}: {target.summary}"
             for each in ours
             for target in each.targets * bool(each.lines)
         ]
@@ -166,7 +175,7 @@ class Uploads:
                 column.title.lower() == each.title.lower() for column in columns
             )
             title = f"{each.title} (out of {each.out_of:g})" if is_taken else each.title
-            yield Target(each, title, each.points or each.out_of)
+            yield Target(each, title, each.points or each.out_of, is_new=True)
 
     def _columns(
         self, wanted: Wanted, platform: Platform, is_first: bool
@@ -248,8 +257,8 @@ def _unsure(wanted: Wanted, columns: list[GradeColumn], platform: Platform) -> s
         )
     return (
         f'The roster does not say what "{columns[0].heading}" on {platform.name} is out'
-        " of, so that column gets nothing. Give a whole export of the gradebook as the"
-        " roster, or set gradebook_points."
+        " of, so that column gets nothing. Give a roster that does, or set"
+        " gradebook_points."
     )
 
 

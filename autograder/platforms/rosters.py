@@ -37,7 +37,7 @@ _COLUMNS = {
 _ID_KINDS = [SID, EMAIL, LOGIN, *(each.id_kind for each in SERVICES if each.id_kind)]
 _NOT_STUDENTS = {name for each in SERVICES for name in each.not_students}
 _SUMMARY = re.compile(r"((grand |sub)?totals?|average|mean|median|count)\W*", re.I)
-_STAFF = re.compile(r"instructor|teacher|ta|reader|teaching assistant", re.I)
+_STAFF = re.compile(r"instructor|teacher|h?ta|reader|teaching assistant", re.I)
 # Students who share such a placeholder share no id and no team.
 _NO_ID = re.compile(r"[-–—?.]*|n/a", re.I)
 _NO_TEAM = re.compile(rf"{_NO_ID.pattern}|na|nan|none|null|tb[ad]", re.I)
