@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -281,11 +282,16 @@ class AssignmentFiles:
         ]
 
     def _feedback_zip(self) -> Iterator[bytes]:
-        packed = io.BytesIO()
+        starts = {
+            name: self.book.submissions[name].counted.attempts[-1].return_as
+            for name in self._known_teams
+        }
+        counts, packed = Counter(starts.values()), io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
-            for name in self._known_teams:
-                start = self.book.submissions[name].counted.attempts[-1].return_as
-                info = zipfile.ZipInfo((start or f"{name}_") + _FEEDBACK)
+            for name, start in starts.items():
+                # The LMS would give a name that two share to both.
+                is_own = start and counts[start] == 1
+                info = zipfile.ZipInfo((start if is_own else f"{name}_") + _FEEDBACK)
                 archive.writestr(
                     info, self._letter(self._teams[name]), zipfile.ZIP_DEFLATED
                 )

@@ -157,7 +157,7 @@ def _tree(archive: zipfile.ZipFile, name: str) -> InZip:
 
 def _name(info: zipfile.ZipInfo) -> str:
     name = info.filename
-    if not info.flag_bits & _NAME_IS_UTF8:  # Canvas and macOS write it, unmarked.
+    if not info.flag_bits & _NAME_IS_UTF8:  # Many programs write it, unmarked.
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
     return unicodedata.normalize("NFC", name)

@@ -90,8 +90,8 @@ LAYOUTS = {
         moodle,
         _roster(
             'Identifier,"Full name","ID number","Email address",Status,Grade,'
-            '"Last modified (submission)"',
-            "Participant 20{n},{name},00{n},s{n}@example.edu,Submitted,,"
+            '"Maximum Grade","Last modified (submission)"',
+            "Participant 20{n},{name},00{n},s{n}@example.edu,Submitted,,100.00,"
             '"Friday, 5 February 2027, 10:22 AM"',
         ),
     ),

@@ -107,8 +107,8 @@ def test_adjustments_add_up_and_reach_the_upload(term):
     term.grade("hw0", gradescope(("a", 6, work(first="", second=""))), roster=True)
     for points, reason in [(2, "Found a typo."), (-5, "Style."), (-5, "Style.")]:
         term.command("adjust", "hw0", "001", "--points", points, "--reason", reason)
-    (row,) = read_csv(term.of("hw0") / "upload/canvas.csv")
-    assert (row["hw0_toy"], row["hw0_toy written"]) == ("87", "0")
+    rows = read_csv(term.of("hw0") / "upload/canvas.csv")
+    assert [row["hw0_toy"] for row in rows] == ["105", "87"]  # The first is the scale.
     assert "-5 from staff, which is in the scores above: Style." in term.feedback(
         "hw0", "Student A"
     )

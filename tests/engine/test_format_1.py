@@ -79,7 +79,7 @@ def update(term, folder=None, status=0):
 @pytest.mark.parametrize("way", ["in place", "in a term", "merged", "opened, merged"])
 def test_a_folder_opens_with_the_same_grades_and_none_is_made_again(term, name, way):
     old, top = unpack(name, term.folder), term.folder / "term"
-    before, upload = grades(old), read_csv(old / "upload/canvas.csv")
+    before = grades(old)
     new = old if way == "in place" else top / "hw0_toy"
     if way == "in a term":
         shutil.move(old, new)
@@ -89,7 +89,10 @@ def test_a_folder_opens_with_the_same_grades_and_none_is_made_again(term, name, 
     if "merged" in way:
         term.command("merge", old, "--term", top)
     assert grades(new) == before and not term.graded
-    assert read_csv(new / "upload/canvas.csv") == upload
+    rows = [row for x in new.glob("upload/canvas.csv") for row in read_csv(x)[1:]]
+    uploaded = [[*row.values()][-1] for row in rows]
+    finals = [row["final"] for row in read_csv(new / "grades.csv") if row["id"]]
+    assert sorted(uploaded) == sorted(filter(None, finals))
 
 
 def test_the_earliest_folder_opens_though_its_work_is_gone(term):

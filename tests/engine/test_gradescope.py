@@ -329,6 +329,14 @@ def test_each_user_has_their_own_due_date(tmp_path, settings, users, days):
     assert late.penalty.days == days
 
 
+def test_where_free_days_may_apply_the_score_has_no_penalty(tmp_path, grades):
+    homework = course(tmp_path, "[late]\npercent_per_day = 10\nfree_days = 1", OWN_DUE)
+    late = lateness(parsed(users=[user()]), homework)
+    outcome = results.graded(grades["fails-when-due"], homework, late, None)
+    assert "4 days late. The score here is before any late penalty" in outcome["output"]
+    assert outcome["score"] == outcome["extra_data"]["raw"] > 0
+
+
 def test_an_extension_that_gradescope_cannot_match_is_refused(tmp_path):
     homework = course(tmp_path, homework=OWN_DUE + "extensions = {s1234 = 3}")
     with pytest.raises(AutograderError, match="Name them by their email"):

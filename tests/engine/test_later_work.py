@@ -96,9 +96,7 @@ def test_an_override_for_no_work_does_not_zero_work_that_comes(term):
             and "confirm hw0_toy 001" in printed
         )
         assert first(term, "score", "code", "final") == ("100", "", "")
-    assert "001,,\n" in (term.out / "upload/brightspace.csv").read_text().replace(
-        ",#", ""
-    )
+    assert "Left out until their grades are final: Student A (001)" in printed
     assert "Entered for earlier work: 1" in (term.out / "report.html").read_text()
     term.marks("student,override", "001,")
     assert OUTDATED not in run(term, others)
@@ -407,7 +405,7 @@ def test_every_time_that_cannot_be_read_is_named(tmp_path):
     times = ["2/13/27 1:00 PM", "13/02/2027 13:00:00", "2/5/27 1:00 PM", "soon"]
     lines = ["SID,Submitted", *(f"{n},{time}" for n, time in enumerate(times))]
     write_files(tmp_path, {"a.csv": "\n".join(lines[:3]), "b.csv": "\n".join(lines)})
-    rows, _ = read_roster(tmp_path / "a.csv")
+    rows = read_roster(tmp_path / "a.csv").rows
     assert {str(row.time) for row in rows} == {"2027-02-13 13:00:00"}
     with pytest.raises(SheetError, match=r"line 4: .*\n.*line 5: "):
         read_roster(tmp_path / "b.csv")
@@ -541,6 +539,8 @@ def test_one_members_email_does_not_hold_up_the_group(term, platform):
     assert [download("", 2, status=1) for _ in range(2)] == [["", "100"]] * 2
     term.decide("choose", "001", 2)
     assert term.column("score") == download("", 2) == ["80", "100"]
+    with zipfile.ZipFile(term.out / "upload/feedback.zip") as archive:
+        assert len(set(archive.namelist())) == 2
 
 
 def test_marks_for_a_numbered_folder_outlast_a_first_roster(term):

@@ -53,7 +53,7 @@ def test_one_members_pdf_is_the_teams_with_its_marks_and_deadline(term):
     assert "No part in it." in term.feedback("proposal", "Student B", "feedback-2.txt")
     assert [
         x["proposal"] for x in read_csv(term.of("proposal") / "upload/canvas.csv")
-    ] == ["7.2", "5.2"]
+    ] == ["10", "7.2", "5.2"]
     term.grade("proposal", pdf(7, "%PDF two"))
     assert term.cells("proposal", "final") == ["", "", ""]
     assert not term.graded
@@ -98,6 +98,7 @@ def test_a_quiz_from_a_sheet(term):
     term.follow(printed, "zero")
     assert term.cells("quiz1", "final") == ["7.5", "excused", "0"]
     assert [x["quiz1"] for x in read_csv(term.of("quiz1") / "upload/canvas.csv")] == [
+        "10",  # Points Possible.
         "7.5",
         "EX",
         "0",

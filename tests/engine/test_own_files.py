@@ -42,7 +42,7 @@ def refused(term, name, *command):
     "name",
     [
         *("grades.csv", "report.html", "class.json", "term.db", "term-files", "upload"),
-        *("upload/canvas.csv", "upload/feedback.zip", "questions/why-1.html", "amy"),
+        *("upload/feedback.zip", "questions/why-1.html", "amy"),
         *("amy/plots", "amy/feedback.txt", "amy/results.json", "amy/work/amy.zip"),
     ],
 )
@@ -79,6 +79,16 @@ def test_a_later_plot_takes_nothing_from_a_file_of_its_name(term):
     term.run(*download(term, "amy"))
     write_files(term.out, {"amy/plots/1-new.png": "Mine."})
     refused(term, "amy/plots/1-new.png", *download(term, "amy", plot="new.png"))
+
+
+def test_an_upload_in_the_way_is_named_once_there_are_grades_for_it(term):
+    term.settings(own='gradebook.code = "HW0"')
+    mine = write_files(term.out, {"upload/canvas.csv": "Mine."}) / "upload/canvas.csv"
+    assert str(mine) in term.run(*download(term, "amy", "bob"), status=2)
+    assert mine.read_text() == "Mine." and not (term.out / "grades.csv").exists()
+    mine.unlink()
+    term.run(*download(term, "amy", "bob"))
+    assert "amy" in mine.read_text() and len(term.graded) == 1
 
 
 def test_an_upload_that_we_would_not_write_is_not_ours_to_delete(term):

@@ -35,7 +35,8 @@ def test_the_lowest_is_dropped_and_its_group_keeps_its_weight(term):
         *("student", "id", "hw0_toy", "quiz1", "quiz2", "quiz3"),
         *("free_days_used", "total", "letter", "waits_for"),
     ]
-    (row,) = read_csv(term.home / "upload/canvas.csv")
+    scale, row = read_csv(term.home / "upload/canvas.csv")
+    assert scale["Course grade"] == "100"
     assert (row["ID"], row["Course grade"]) == ("7", "83")
 
 

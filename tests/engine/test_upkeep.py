@@ -98,7 +98,7 @@ def test_folders_that_were_graded_apart_become_one_term(term):
     term.command("merge", "hw0", "hw1", "--term", term.home)
     term.command("term", "--term", term.home)
     assert term.totals("hw0_toy", "hw1_two") == [("105", "84"), ("", ""), ("", "")]
-    assert "before" in term.command("merge", "hw0", "--term", term.home, status=2)
+    assert "not read again" in term.command("merge", "hw0", "--term", term.home)
 
 
 def test_the_mail_merge_has_each_students_own_feedback(term):

@@ -18,7 +18,9 @@ SCORES = {
 
 @pytest.fixture
 def term(tmp_path, monkeypatch):
-    return Term(tmp_path, monkeypatch)
+    term = Term(tmp_path, monkeypatch)
+    term.settings(own='void = ["why-1", "why-2"]')  # The code is the whole grade.
+    return term
 
 
 def run(term, platform, more=None, roster=True, status=0):
@@ -32,7 +34,11 @@ def run(term, platform, more=None, roster=True, status=0):
 
 def table(term, name):
     with (term.out / "upload" / name).open(encoding="utf-8", newline="") as file:
-        return list(csv.reader(file))
+        return [row for row in csv.reader(file) if row[0] != "Points Possible"]
+
+
+def scores(term):
+    return [row[5:] for row in table(term, "canvas.csv")]
 
 
 def feedback(term):
@@ -63,7 +69,8 @@ def test_canvas(term):
         "Homework 0: Toy (55)",
     ]
     assert ["'=1+1", "105", "005", "s5", "A", SCORES["005"]] in rows
-    assert ["Student Absent", "106", "006", "s6", "A", ""] in rows
+    assert len(rows) == 5 and "final: Student Absent (006)." in printed
+    assert "Switch off Canvas's own late policy" in printed
     assert "canvas.csv" in printed and "moodle.csv" not in printed
     assert f"FAILED  {NORM}" in feedback(term)["studenttwin_102_902_feedback.txt"]
 
@@ -105,20 +112,62 @@ def test_marks_and_penalties_reach_the_uploads(term):
     term.hand_in(1, fails=[DOT])
     term.hand_in(2)
     term.marks("student,why-1,why-2,comment", "001,3,1,Well argued.")
-    term.run()
+    assert "Left out until their grades are final: Student 2 (002)." in term.run()
+    assert scores(term) == [["hw0_toy"], [f"{(104 - POINTS[DOT]) * 0.9:g}"]]
     code = f"{(100 - POINTS[DOT]) * 0.9:g}"
-    assert [row[5:] for row in table(term, "canvas.csv")] == [
-        ["hw0_toy", "hw0_toy written"],
-        [code, "3.6"],
-        ["90", ""],
-    ]
     letter = (term.out / "submission_1/feedback.txt").read_text()
     for words in [f"Code: {code} / 100", "why-2: 1 / 2", "10% lower", "Well argued."]:
         assert words in letter
-    term.settings(late, 'gradebook.final = "Essay"')
+    term.settings(late, 'due = 2027-02-05 11:00:00\ngradebook.code = "Code"')
     term.run()
-    finals = [row[5:] for row in table(term, "canvas.csv")]
-    assert finals == [["Essay"], [f"{104 - POINTS[DOT]:g}"], [""]]
+    assert scores(term) == [["Code"], [code], ["90"]]
+
+
+@pytest.mark.parametrize(
+    ("columns", "setting", "expected", "words"),
+    [
+        ({"HW0 (5)": "10.00"}, "", {"HW0 (5)": "9.71"}, "gets final, out of 10."),
+        ({"HW0 (5)": "105"}, "", {"HW0 (5)": "102"}, "gets final, out of 105."),
+        ({"HW0 (5)": '"1,050.00"'}, "", {"HW0 (5)": "1020"}, "out of 1050."),
+        (
+            {"Homework 0 (5)": "50", "Homework 0 written (6)": "10"},
+            "",
+            {"Homework 0 (5)": "50", "Homework 0 written (6)": "4"},
+            "gets written, out of 10.",
+        ),
+        ({"HW0 (5)": ""}, "", {"hw0_toy": "102"}, "does not say what"),
+        ({"HW0 (5)": "0"}, "", {"hw0_toy": "102"}, "does not say what"),
+        ({"HW0 (5)": ""}, "gradebook_points = 21", {"HW0 (5)": "20.4"}, "out of 21."),
+        ({"HW0 (5)": "9", "Homework 0 (6)": "9"}, "", {"hw0_toy": "102"}, "Several"),
+        (
+            {"HW01 (5)": "9", "HW0 survey (6)": "9"},
+            "",
+            {"hw0_toy": "102"},
+            "new column",
+        ),
+        ({"Set 1 (5)": "20"}, 'gradebook.code = "set 1"', {"Set 1 (5)": "20"}, "code"),
+        (
+            {"Set 1 (5)": ""},
+            'gradebook.final = "Set 1"',
+            {"Set 1 (out of 105)": "102"},
+            "does not say what",
+        ),
+    ],
+)
+def test_a_column_gets_the_grade_on_its_own_scale_or_nothing(
+    term, columns, setting, expected, words
+):
+    term.settings(own=setting)
+    lines = [
+        f"Student,ID,SIS User ID,SIS Login ID,Section,{','.join(columns)}",
+        f"Points Possible,,,,,{','.join(columns.values())}",
+        "Student 1,101,001,s1,A",
+    ]
+    write_files(term.folder, {"roster.csv": "\n".join(lines)})
+    term.hand_in(1)
+    term.marks("student,why-1,why-2", "001,1,1")
+    assert words in term.run("--class", "export", "--roster", "roster.csv")
+    assert dict(zip(*scores(term), strict=True)) == expected
 
 
 def test_a_group_reads_nothing_that_is_one_members_own(term):
