@@ -12,6 +12,7 @@ from msgspec.structs import replace
 # The institution's own ids, the surest first. Each platform adds a kind of its own.
 SID, EMAIL, LOGIN = "sid", "email", "login"
 _RANKS = {SID: 0, EMAIL: 1, LOGIN: 2}
+_FORMATTED = re.compile(r"(\d+|\d{1,3}(?:[,\s]\d{3})+)(?:\.0+)?")
 
 
 class Person(Struct, frozen=True, omit_defaults=True):
@@ -84,8 +85,21 @@ def ids_differ(one: Person, other: Person) -> bool:
     return any(ours.get(kind, key) != key for kind, key in other.id_keys)
 
 
+def plain_digits(text: str) -> str:
+    """Undo what a spreadsheet or a script does to a whole number.
+
+    Some countries' ids are written with points, so those stay.
+
+    >>> [plain_digits(each) for each in ["429.0", "700,101", "700 101", "12.345.678"]]
+    ['429', '700101', '700101', '12.345.678']
+    """
+    found = _FORMATTED.fullmatch(text)
+    return re.sub(r"\D", "", found[1]) if found else text
+
+
 def id_key(text: str) -> str:
     """Spreadsheets drop a number's leading zeros."""
+    text = plain_digits(text)
     return text.lstrip("0") or text if text.isdigit() else text.casefold()
 
 

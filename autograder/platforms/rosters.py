@@ -13,6 +13,7 @@ from autograder.platforms.people import (
     Person,
     Roster,
     RosterRow,
+    plain_digits,
     words_of,
 )
 from autograder.platforms.sheets import Line, Sheet, SheetError, listed, read_sheet
@@ -122,7 +123,7 @@ def _row(person: Person, line: Line, facts: dict[str, str]) -> RosterRow:
     row = RosterRow(
         person,
         last_name_first=f"{facts['last']} {facts['first']}".strip(),
-        team="" if _NO_TEAM.fullmatch(facts["team"]) else _whole(facts["team"]),
+        team="" if _NO_TEAM.fullmatch(facts["team"]) else plain_digits(facts["team"]),
         submission=facts["submission"],
         time=times[time_from],
         time_from=time_from,
@@ -134,9 +135,4 @@ def _row(person: Person, line: Line, facts: dict[str, str]) -> RosterRow:
 
 def _identifier(text: str) -> str:
     """An export may put a # before one, to keep it as text."""
-    return "" if _NO_ID.fullmatch(text) else _whole(text.removeprefix("#"))
-
-
-def _whole(text: str) -> str:
-    """A script may put .0 after a number."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", text)
+    return "" if _NO_ID.fullmatch(text) else plain_digits(text.removeprefix("#"))

@@ -146,6 +146,11 @@ def test_a_placeholder_is_no_id_and_no_team(roster, team):
     assert (row.person, row.team) == (Person("A"), "")
 
 
+@pytest.mark.parametrize("sid", ["700101.0", '"700,101"', "700 101", "700\u202f101"])
+def test_an_id_that_was_formatted_as_a_number_is_the_same_id(roster, sid):
+    assert roster(f"Name,SID\nA,{sid}") == roster("Name,SID\nA,700101")
+
+
 def test_a_narrower_table_above_another_is_read(roster):
     found = roster("Name,SID\nA,1\nName,SID,Email\nB,2,b@example.edu")
     assert [row.person.name for row in found.rows] == ["A", "B"]
