@@ -11,9 +11,12 @@ ONLY ?=
 VENV := .venv
 
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# pip would compile on one core, and each package's own tests too. Some packages hold
+# files for another Python, which fail to compile.
+COMPILE := $(BIN)/python -m compileall -qq -j0 -x '/site-packages/.*/tests/' $(VENV)/lib || true
 
-.PHONY: setup grade test lint format generate experiments bench
+.PHONY: setup grade test pytest lint format generate experiments bench
 
 setup: $(VENV)/installed-extra
 
@@ -22,25 +25,32 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url $(TORCH_INDEX) torch)
 	$(INSTALL) --editable .
+	@$(COMPILE)
 	@touch $@
 
 $(VENV)/installed-extra: $(VENV)/installed course.toml
 	$(BIN)/python -m autograder.course.packages > $(VENV)/extra.txt
 	$(INSTALL) --requirement $(VENV)/extra.txt
+	@$(COMPILE)
 	@touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed | setup
 	$(INSTALL) --editable '.[dev]'
+	@$(COMPILE)
 	@touch $@
 
 $(VENV)/installed-bench: $(VENV)/installed-dev
 	$(INSTALL) --editable '.[bench]'
+	@$(COMPILE)
 	@touch $@
 
 grade: setup
 	$(BIN)/autograder demo --out build/sample
 
-test: lint
+test: $(VENV)/installed-dev
+	@$(MAKE) --no-print-directory --jobs=2 lint pytest
+
+pytest: $(VENV)/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
 
 lint: $(VENV)/installed-dev

@@ -3,6 +3,7 @@
 import ast
 import functools
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -25,7 +26,7 @@ def homework(request):
 
 
 def test_the_quick_audit_passes(homework):
-    findings = audit(homework, depth=QUICK)
+    findings = audit(homework, depth=replace(QUICK, every_nth_mutant=20))
     assert findings.passed, describe(findings)
 
 

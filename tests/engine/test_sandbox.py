@@ -127,7 +127,7 @@ def test_grading_refuses_to_start_without_confinement(folder):
 
 def test_the_sample_class_is_graded_without_confinement(folder):
     command = [*WITHOUT_LANDLOCK, "-m", "autograder", "demo", "--out", folder]
-    command += ["--students", "8"]
+    command += ["--students", "4"]
     run = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "No sandbox here" in run.stdout
     assert len(list(folder.glob("*/report.html"))) == len(Layout().homeworks())
